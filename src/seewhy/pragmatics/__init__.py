@@ -1,0 +1,1 @@
+"""Pure maths: Rational Speech Acts, the colour lexicon and the colour listener."""
