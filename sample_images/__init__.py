@@ -1,0 +1,1 @@
+"""Small images for examples and known-answer checks."""

@@ -1,0 +1,33 @@
+"""Answer questions about images with small, inspectable programs."""
+
+from importlib import import_module
+
+__version__ = "0.1.0"
+
+# Resolved on first use, so that the command and the sandbox start without the engine's imports.
+_EXPORTS = {
+    "ask": "tasks.shortcuts",
+    "locate": "tasks.shortcuts",
+    "Engine": "engine",
+    "Request": "records",
+    "Result": "records",
+    "Settings": "settings",
+    "SeewhyError": "errors",
+    "InputError": "errors",
+}
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from seewhy.engine import Engine
+    from seewhy.errors import InputError, SeewhyError
+    from seewhy.records import Request, Result
+    from seewhy.settings import Settings
+    from seewhy.tasks.shortcuts import ask, locate
+
+__all__ = ["Engine", "InputError", "Request", "Result", "SeewhyError", "Settings", "ask", "locate"]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _EXPORTS:
+        raise AttributeError(f"module 'seewhy' has no attribute {name!r}")
+    return getattr(import_module(f"seewhy.{_EXPORTS[name]}"), name)

@@ -1,0 +1,1 @@
+"""Question files, result files and scoring."""

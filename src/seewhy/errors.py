@@ -1,0 +1,60 @@
+"""Failures that users are told about. `kind` is the `error.kind` of a result."""
+
+
+class SeewhyError(Exception):
+    kind = "error"
+
+
+class InputError(SeewhyError):
+    """A bad file, question or setting."""
+
+    kind = "input"
+
+
+class ModelError(SeewhyError):
+    """A model cannot be fetched, loaded or reached."""
+
+    kind = "model"
+
+
+class ModelSettingError(ModelError):
+    """The model that the user named, or its key, is wrong. No fallback hides this."""
+
+
+class StorageError(SeewhyError):
+    kind = "storage"
+
+
+class ProgramError(SeewhyError):
+    """A program stopped without an answer."""
+
+    kind = "program"
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.reason, self.line = message, line
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.reason}" if self.line else self.reason
+
+
+class RefusedError(ProgramError):
+    """The sandbox does not accept the program."""
+
+    kind = "refused"
+
+
+class LimitError(ProgramError):
+    kind = "limit"
+
+
+class NotFoundError(ProgramError):
+    """The program presupposes an object, and there is none."""
+
+    kind = "not_found"
+
+
+class OutOfReachError(ProgramError):
+    """No model at hand can look for what the program asks."""
+
+    kind = "out_of_reach"

@@ -1,0 +1,1 @@
+"""Runs a program over plausible readings of a scene, and records each step."""

@@ -1,0 +1,1 @@
+"""Which model fills each role, and how it is fetched and loaded."""

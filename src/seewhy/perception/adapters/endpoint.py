@@ -1,0 +1,68 @@
+"""An OpenAI-compatible endpoint, as a language model or a VLM."""
+
+import base64
+import io
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from seewhy.errors import ModelError, ModelSettingError
+from seewhy.perception.protocols import View
+
+PREFIX = "openai:"
+_RETRIES = 2
+_SECONDS = 120
+_LONGEST_SIDE = 1536
+# Reasoning models count their thinking against the limit, so it cannot be as tight as the answer.
+_MOST_TOKENS = 2048
+
+
+class Endpoint:
+    def __init__(self, name: str) -> None:
+        import openai
+
+        self._name = name
+        self._key = os.environ.get("OPENAI_API_KEY", "")
+        if not self._key and not os.environ.get("OPENAI_BASE_URL"):
+            raise ModelSettingError(f"{name} needs OPENAI_API_KEY, or OPENAI_BASE_URL for a local server")
+        # The client itself retries only what may pass: lost connections, 408, 409, 429 and 5xx.
+        self._client = openai.OpenAI(api_key=self._key or "none", max_retries=_RETRIES, timeout=_SECONDS)
+        self._options: dict[str, Any] = {"temperature": 0, "max_tokens": _MOST_TOKENS}
+
+    def _chat(self, messages: list[Any]) -> str:
+        import openai
+
+        try:
+            reply = self._client.chat.completions.create(model=self._name.removeprefix(PREFIX), messages=messages, **self._options)
+        except openai.APIStatusError as error:
+            if error.status_code == 400 and error.param in self._options:
+                del self._options[str(error.param)]  # Reasoning models refuse both, and name the one they refuse.
+                return self._chat(messages)
+            reason = error.body.get("message", error.body) if isinstance(error.body, dict) else error.message
+            passing = error.status_code in (408, 409, 429) or error.status_code >= 500
+            raise (ModelError if passing else ModelSettingError)(self._safe(f"answered {error.status_code}: {reason}")) from None
+        except (openai.APIError, ValueError) as error:
+            raise ModelError(self._safe(f"cannot be reached at {self._client.base_url.host}: {error}")) from None
+        choices = getattr(reply, "choices", None)
+        text = choices[0].message.content if choices and choices[0].message else None
+        if not text:
+            raise ModelError(f"{self._name} sent an empty reply")
+        return text.rpartition("</think>")[2]
+
+    def _safe(self, message: str) -> str:
+        hidden = message.replace(self._key, "[key]") if self._key else message
+        return f"{self._name} {' '.join(hidden.split())[:400]}"
+
+    def complete(self, messages: list[dict[str, str]], max_tokens: int) -> str:
+        return self._chat(messages)
+
+    def reply(self, views: Sequence[View], prompt: str, options: Sequence[str], long: bool) -> tuple[str, float | None]:
+        content = [{"type": "image_url", "image_url": {"url": _data_url(view)}} for view in views]
+        return self._chat([{"role": "user", "content": [*content, {"type": "text", "text": prompt}]}]), None
+
+
+def _data_url(view: View) -> str:
+    image, buffer = view.render().copy(), io.BytesIO()
+    image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+    image.save(buffer, "JPEG", quality=90)
+    return f"data:image/jpeg;base64,{base64.b64encode(buffer.getvalue()).decode()}"

@@ -1,0 +1,37 @@
+"""RapidOCR as the text reader."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL.Image import Image
+
+from seewhy.runtime.bundle import import_openvino
+
+_MODEL_PATTERNS = {"Det": "*_det_*.onnx", "Cls": "*_cls_*.onnx", "Rec": "*_rec_*.onnx"}
+
+
+class RapidReader:
+    def __init__(self) -> None:
+        import_openvino()
+        import rapidocr
+
+        # OpenVINO rather than ONNX Runtime, whose builds report usage. Naming the wheel's files prevents downloads.
+        folder = Path(rapidocr.__file__).with_name("models")
+        parameters: dict[str, Any] = {"Global.log_level": "critical"}
+        for stage, pattern in _MODEL_PATTERNS.items():
+            parameters[f"{stage}.engine_type"] = rapidocr.EngineType.OPENVINO
+            parameters[f"{stage}.model_path"] = str(max(folder.glob(pattern)))
+        self._engine = rapidocr.RapidOCR(params=parameters)
+
+    def read(self, image: Image) -> list[dict[str, Any]]:
+        # The detector scales the short side up, which a sliver of an image would make enormous.
+        frame = image.crop((0, 0, max(image.width, image.height // 3, 32), max(image.height, image.width // 3, 32)))
+        output = self._engine(frame)
+        if not getattr(output, "txts", None):
+            return []
+        corners = np.asarray(output.boxes) / image.size
+        return [
+            {"text": text, "score": float(score), "box": np.append(points.min(axis=0), points.max(axis=0)).clip(0, 1).tolist()}
+            for text, score, points in zip(output.txts, output.scores, corners, strict=True)
+        ]

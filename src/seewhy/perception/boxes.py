@@ -1,0 +1,67 @@
+"""Arithmetic on boxes, given as x0, y0, x1, y1 from the top left."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from seewhy.runtime.bundle import Array
+
+Box = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class Region:
+    """A box in one of the scene's images, with what it was found as and the chance that it is that."""
+
+    image: int
+    box: Box
+    name: str = ""
+    score: float = 1.0
+
+
+def areas(xyxy: Array) -> Array:
+    return (xyxy[..., 2] - xyxy[..., 0]) * (xyxy[..., 3] - xyxy[..., 1])
+
+
+def intersections(a: Array, b: Array) -> Array:
+    sides = np.minimum(a[:, None, 2:4], b[None, :, 2:4]) - np.maximum(a[:, None, :2], b[None, :, :2])
+    return sides.clip(0).prod(axis=-1)
+
+
+def ious(a: Array, b: Array) -> Array:
+    shared = intersections(a, b)
+    return shared / (areas(a)[:, None] + areas(b)[None] - shared + 1e-12)
+
+
+def iou(a: Sequence[float], b: Sequence[float]) -> float:
+    return float(ious(np.array([a]), np.array([b]))[0, 0])
+
+
+def area(box: Sequence[float]) -> float:
+    return (box[2] - box[0]) * (box[3] - box[1])
+
+
+def share_inside(box: Sequence[float], container: Sequence[float]) -> float:
+    across = min(box[2], container[2]) - max(box[0], container[0])
+    down = min(box[3], container[3]) - max(box[1], container[1])
+    return max(across, 0) * max(down, 0) / max(area(box), 1e-12)
+
+
+def centre(box: Sequence[float]) -> tuple[float, float]:
+    return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+
+
+def corners_from_centres(cxcywh: Array) -> Array:
+    return np.concatenate([cxcywh[:, :2] - cxcywh[:, 2:] / 2, cxcywh[:, :2] + cxcywh[:, 2:] / 2], axis=1)
+
+
+def without_duplicates(rows: Array, overlap: float) -> Array:
+    """Of rows (box, score, label) with the same label that overlap by more than that IoU, the best; best first."""
+    rows = rows[np.argsort(-rows[:, 4], kind="stable")]
+    same = (ious(rows, rows) > overlap) & (rows[:, None, 5] == rows[None, :, 5])
+    kept: list[int] = []
+    for index in range(len(rows)):
+        if not same[index, kept].any():
+            kept.append(index)
+    return rows[kept]

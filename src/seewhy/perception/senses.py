@@ -1,0 +1,69 @@
+"""Every model call that perception makes, each done once for given pixels, words and weights."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from seewhy.images import Picture
+from seewhy.perception.boxes import Box
+from seewhy.perception.protocols import Toolbox, View
+from seewhy.runtime.bundle import Array
+from seewhy.store.cache import Cache
+
+T = TypeVar("T")
+
+
+class Senses:
+    def __init__(self, toolbox: Toolbox, cache: Cache) -> None:
+        self.toolbox, self.cache = toolbox, cache
+        self.used: dict[str, str] = {}
+        """The model of each role that has been consulted since this was last cleared."""
+
+    def once(self, role: str, key: tuple[Any, ...], compute: Callable[[Any], T]) -> T:
+        identity = self.toolbox.identity(role)
+        self.used[role] = self.toolbox.name(role) or ""
+        return self.cache.get((identity, *key), lambda: compute(self.toolbox.load(role)))
+
+    def labels(self) -> list[str]:
+        return self.cache.get((self.toolbox.identity("detector"), "labels"), lambda: self.toolbox.load("detector").labels)
+
+    def detections(self, picture: Picture, closer: bool = False) -> Array:
+        return self.once("detector", (picture.digest, closer), lambda detector: detector.detect(picture.pixels, closer))
+
+    def open_detections(self, picture: Picture, name: str) -> Array:
+        def find(finder: Any) -> Array:
+            return finder.find(self.cache.transient(("finder", picture.digest), lambda: finder.encode(picture.pixels)), name)
+
+        return self.once("finder", (picture.digest, name), find)
+
+    def match(self, picture: Picture, box: Box, texts: Sequence[str], margin: float = 0.1) -> Array:
+        """The log-odds that each text describes the box, seen with some of its surroundings."""
+        key = ("crop", picture.digest, tuple(map(round, box)), margin)
+        crop = self.once("matcher", key, lambda matcher: matcher.embed_image(picture.crop(key[2], margin)))
+        return np.stack([self.text_embedding(text) for text in texts]) @ crop
+
+    def text_embedding(self, text: str) -> Array:
+        return self.once("matcher", ("text", text), lambda matcher: matcher.embed_text(text))
+
+    def depth_map(self, picture: Picture) -> Array:
+        return self.once("depth", (picture.digest,), lambda estimator: estimator.estimate(picture.pixels).astype(np.float16))
+
+    def depth(self, picture: Picture, box: Box) -> float:
+        depths = self.depth_map(picture)
+        # Samples are spread over the box's middle, since its edges are mostly background.
+        spread = np.linspace(0.15, 0.85, 12)
+        rows = ((box[1] + spread * (box[3] - box[1])) / picture.height * depths.shape[0]).astype(int)
+        columns = ((box[0] + spread * (box[2] - box[0])) / picture.width * depths.shape[1]).astype(int)
+        return float(np.median(depths.take(rows, axis=0, mode="clip").take(columns, axis=1, mode="clip").astype(np.float32)))
+
+    def text_lines(self, picture: Picture) -> list[dict[str, Any]]:
+        return self.once("text", (picture.digest,), lambda reader: reader.read(picture.pixels))
+
+    def vlm_reply(self, views: Sequence[View], prompt: str, options: Sequence[str] = (), long: bool = False) -> tuple[str, float | None]:
+        key = (*((view.key, view.detailed) for view in views), prompt, tuple(options), long)
+        text, probability = self.once("vlm", key, lambda vlm: vlm.reply(views, prompt, options, long))
+        return text, probability
+
+    def llm_reply(self, prompt: str, max_tokens: int) -> str:
+        return self.once("llm", (prompt, max_tokens), lambda llm: llm.complete([{"role": "user", "content": prompt}], max_tokens)).strip()

@@ -1,0 +1,1 @@
+"""Runs neural networks: OpenVINO on the CPU, torch on a GPU."""

@@ -1,0 +1,85 @@
+"""A model's networks behind one interface, so that the code around them is written once for every device."""
+
+import json
+import shutil
+import sys
+from functools import cache
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seewhy.errors import ModelSettingError
+
+Array = NDArray[Any]
+
+
+class Bundle(Protocol):
+    facts: dict[str, Any]
+
+    def run(self, network: str, *inputs: Array) -> list[Array]: ...
+
+    def array(self, name: str) -> Array: ...
+
+
+def import_openvino() -> Any:
+    # With this module missing, OpenVINO and NNCF use stubs instead of reporting usage.
+    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+    import openvino
+
+    return openvino
+
+
+@cache
+def choose_device(wanted: str) -> str:
+    # Importing torch takes seconds, so it is asked only where a GPU is likely.
+    likely_gpu = shutil.which("nvidia-smi") or sys.platform == "darwin"
+    if wanted == "cpu" or (wanted == "auto" and not likely_gpu):
+        return "cpu"
+    import torch
+
+    present = [f"cuda:{index}" for index in range(torch.cuda.device_count())] + ["mps"] * torch.backends.mps.is_available()
+    if wanted == "auto":
+        return present[0] if present else "cpu"
+    if ("cuda:0" if wanted == "cuda" else wanted) not in present:
+        raise ModelSettingError(f"the device {wanted} is not available; this machine has {', '.join(['cpu', *present])}")
+    return wanted
+
+
+class ExportedBundle:
+    """Networks exported for OpenVINO. Each is compiled when first run."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.facts = json.loads((folder / "facts.json").read_text("utf-8"))
+        self._requests: dict[str, Any] = {}
+
+    def run(self, network: str, *inputs: Array) -> list[Array]:
+        if network not in self._requests:
+            # Pinned threads stall whenever another program wants their core.
+            options = {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False, "DYNAMIC_QUANTIZATION_GROUP_SIZE": 32}
+            compiled = import_openvino().Core().compile_model(self._folder / f"{network}.xml", "CPU", options)
+            self._requests[network] = compiled.create_infer_request()
+        return list(self._requests[network].infer(list(inputs), share_inputs=True).to_tuple())
+
+    def array(self, name: str) -> Array:
+        return np.load(self._folder / f"{name}.npy", mmap_mode="r")
+
+
+class TorchBundle:
+    def __init__(self, recipe: str, source: Path, device: str) -> None:
+        from seewhy.runtime.recipes import build
+
+        self._built, self._device = build(recipe, source), device
+        self.facts = self._built.facts
+
+    def run(self, network: str, *inputs: Array) -> list[Array]:
+        import torch
+
+        module = self._built.graphs[network].module.to(self._device)
+        with torch.no_grad():
+            return [output.cpu().numpy() for output in module(*(torch.tensor(value, device=self._device) for value in inputs))]
+
+    def array(self, name: str) -> Array:
+        return self._built.arrays[name]

@@ -1,0 +1,1 @@
+"""Checks programs, and runs them in a confined process."""

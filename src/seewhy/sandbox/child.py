@@ -1,0 +1,107 @@
+"""The confined process. It speaks one JSON object a line on its standard streams."""
+
+import json
+import reprlib
+import sys
+import traceback
+from functools import cache
+from typing import Any
+
+from seewhy.api.channel import CHANNEL, Image
+from seewhy.api.patches import ImagePatch, regions_of
+from seewhy.errors import LimitError, ProgramError
+from seewhy.sandbox import limits
+from seewhy.sandbox.confine import confine
+from seewhy.sandbox.namespace import Notes, fresh_namespace
+from seewhy.sandbox.policy import ENTRY_POINT, FILENAME, compile_program
+
+_compiled = cache(compile_program)
+
+
+def _send(message: dict[str, Any]) -> None:
+    line = json.dumps(message, allow_nan=False)
+    if len(line) >= limits.MESSAGE_BYTES:
+        raise LimitError("the program passed more data than the limit allows")
+    sys.stdout.buffer.write(line.encode() + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def _receive() -> dict[str, Any]:
+    line = sys.stdin.buffer.readline()
+    if not line:
+        import os
+
+        os._exit(0)
+    return json.loads(line)
+
+
+def _program_line(frames: Any) -> int | None:
+    return next((line for frame, line in frames if frame.f_code.co_filename == FILENAME), None)
+
+
+def _perceive(operation: str, arguments: dict[str, Any]) -> Any:
+    line = _program_line(traceback.walk_stack(sys._getframe()))
+    _send({"type": "call", "operation": operation, "arguments": arguments, "line": line})
+    reply = _receive()
+    if "error" in reply:
+        raise ProgramError(reply["error"])
+    return reply["value"]
+
+
+def _plain(value: Any) -> Any:
+    """A returned value as JSON: a patch becomes its region."""
+    if isinstance(value, ImagePatch):
+        return regions_of(value)[0]
+    if isinstance(value, float) and value - value != 0:
+        raise ProgramError(f"the program returned {value}, which is no answer")
+    if value is None or isinstance(value, bool | int | float | str):
+        return value
+    if isinstance(value, list | tuple | set):
+        return [_plain(item) for item in (sorted(value, key=str) if isinstance(value, set) else value)]
+    if isinstance(value, dict):
+        return [f"{key}: {item}" for key, item in value.items()]
+    raise ProgramError(f"the program returned a {type(value).__name__}, which is no answer")
+
+
+def _shown(value: Any) -> str:
+    try:
+        return reprlib.repr(value) if not isinstance(value, ImagePatch) else ""
+    except ValueError:
+        return "a very large number"
+
+
+def _failure(error: BaseException) -> dict[str, Any]:
+    line = _program_line(reversed(list(traceback.walk_tb(error.__traceback__))))
+    if isinstance(error, MemoryError):
+        error = LimitError(f"the program needed more than {limits.MEMORY_BYTES >> 20} MB of memory")
+    elif isinstance(error, RecursionError):
+        error = LimitError("the program recursed too deeply")
+    elif not isinstance(error, ProgramError):
+        error = ProgramError(f"{type(error).__name__}: {error}")
+    return {"type": "failed", "kind": error.kind, "message": " ".join(error.reason[:300].split()), "line": error.line or line}
+
+
+def _run(source: str, sizes: list[list[int]]) -> None:
+    notes = Notes()
+    images = [Image(index, *size) for index, size in enumerate(sizes)]
+    try:
+        namespace = fresh_namespace(notes)
+        exec(_compiled(source), namespace)
+        value = _plain(namespace[ENTRY_POINT](images if len(images) > 1 else images[0]))
+        plain = {line: seen for line, seen in notes.values.items() if not (isinstance(seen, list) and seen and isinstance(seen[0], ImagePatch))}
+        values = {line: text for line, seen in plain.items() if (text := _shown(seen))}
+        _send({"type": "returned", "value": value, "values": values, "printed": notes.printed})
+    except BaseException as error:
+        notes.values.clear()
+        _send(_failure(error))
+
+
+def main() -> None:
+    # Nothing can be imported once the guards are up, and `ast` needs this for names outside ASCII.
+    import unicodedata  # noqa: F401
+
+    CHANNEL.set(_perceive)
+    _send({"type": "ready", "guards": confine()})
+    while True:
+        request = _receive()
+        _run(request["source"], request["sizes"])

@@ -1,0 +1,108 @@
+"""One child process, and the messages from it. The child is not trusted."""
+
+import contextlib
+import json
+import os
+import queue
+import subprocess
+import sys
+import threading
+import time
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, NoReturn
+
+import psutil
+
+from seewhy.errors import LimitError, ProgramError
+from seewhy.sandbox import limits
+
+_START_SECONDS = 30.0
+_WATCH_INTERVAL = 0.05
+_CHILD_PACKAGES = ("seewhy", "RestrictedPython", "landlock", "pyseccomp")
+
+
+def child_command(code: str) -> list[str]:
+    """An isolated interpreter, without site packages' start-up hooks, that can import the child's packages."""
+    specs = [spec for spec in map(find_spec, _CHILD_PACKAGES) if spec and spec.origin]
+    folders = sorted({str(Path(str(spec.origin)).parents[1 if spec.submodule_search_locations else 0]) for spec in specs})
+    # In a Windows virtual environment `sys.executable` is a launcher, whose memory says nothing.
+    return [getattr(sys, "_base_executable", sys.executable), "-S", "-s", "-P", "-c", f"import sys; sys.path += {folders!r}; {code}"]
+
+
+def parse_message(line: bytes) -> dict[str, Any]:
+    def refuse_constant(name: str) -> NoReturn:
+        raise ValueError(name)
+
+    try:
+        message = json.loads(line, parse_constant=refuse_constant)
+    except (ValueError, RecursionError):
+        message = None
+    if not isinstance(message, dict) or not isinstance(message.get("type"), str):
+        raise ProgramError("the sandbox process sent a malformed message")
+    return message
+
+
+class ChildProcess:
+    def __init__(self) -> None:
+        # A fixed hash seed keeps the order of a program's sets the same from run to run.
+        environment = {"PYTHONHASHSEED": "0"} | {name: os.environ[name] for name in ["SYSTEMROOT"] if name in os.environ}
+        self._process = subprocess.Popen(
+            child_command("from seewhy.sandbox.child import main; main()"),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=environment,
+            cwd=os.path.abspath(os.sep),
+            start_new_session=True,
+        )
+        self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._outgoing: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._guards: list[str] | None = None
+        threading.Thread(target=self._converse, daemon=True).start()
+
+    def _converse(self) -> None:
+        """Reads one line for each line written, in a thread, so that a child that stalls cannot block the caller."""
+        stdin, stdout = self._process.stdin, self._process.stdout
+        assert stdin and stdout
+        with contextlib.suppress(OSError), stdin, stdout:
+            self._lines.put(stdout.readline(limits.MESSAGE_BYTES))
+            while (line := self._outgoing.get()) is not None:
+                stdin.write(line)
+                stdin.flush()
+                self._lines.put(stdout.readline(limits.MESSAGE_BYTES))
+        self._lines.put(b"")
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def guards(self) -> list[str]:
+        """Waits for the child to be ready, and names the guards that it is under."""
+        if self._guards is None:
+            self._guards = self._receive(_START_SECONDS)["guards"]
+        return self._guards
+
+    def exchange(self, message: dict[str, Any], seconds: float) -> dict[str, Any]:
+        self._outgoing.put(json.dumps(message).encode() + b"\n")
+        return self._receive(seconds)
+
+    def _receive(self, seconds: float) -> dict[str, Any]:
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            try:
+                line = self._lines.get(timeout=_WATCH_INTERVAL)
+            except queue.Empty:
+                with contextlib.suppress(psutil.Error):
+                    if psutil.Process(self._process.pid).memory_info().rss > limits.MEMORY_BYTES:
+                        raise LimitError(f"the program needed more than {limits.MEMORY_BYTES >> 20} MB of memory") from None
+                continue
+            if not line:
+                raise ProgramError("the sandbox process ended unexpectedly")
+            return parse_message(line)
+        raise LimitError(f"the program ran for more than {limits.SECONDS:g} seconds")
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._outgoing.put(None)

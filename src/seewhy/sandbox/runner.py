@@ -1,0 +1,102 @@
+"""Runs programs in child processes, serving their perception calls."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from seewhy.errors import LimitError, NotFoundError, ProgramError, RefusedError
+from seewhy.sandbox import limits
+from seewhy.sandbox.process import ChildProcess
+
+Handler = Callable[[Any, Any, int | None], Any]
+"""Takes an operation, its arguments (both unchecked) and the program's line."""
+_FAILURES = {error.kind: error for error in (RefusedError, LimitError, NotFoundError)}
+
+
+@dataclass(frozen=True)
+class Returned:
+    value: Any
+    line_values: dict[str, str]
+    printed: str
+    seconds: float
+
+
+class Sandbox:
+    """Each program gets a process of its own, which it keeps for its replays and further scenes."""
+
+    def __init__(self) -> None:
+        self._spare: ChildProcess | None = None
+        self._child: ChildProcess | None = None
+        self._source = ""
+
+    def prepare(self) -> None:
+        """Starts the process for the next new program, without waiting for it."""
+        if self._spare and not self._spare.is_alive:
+            self._spare.close()
+            self._spare = None
+        self._spare = self._spare or ChildProcess()
+
+    def guards(self) -> list[str]:
+        return self._child_for("").guards()
+
+    def _child_for(self, source: str) -> ChildProcess:
+        if self._child is None or source != self._source or not self._child.is_alive:
+            self._discard()
+            self.prepare()
+            self._child, self._spare, self._source = self._spare, None, source
+        assert self._child
+        return self._child
+
+    def _discard(self) -> None:
+        if self._child:
+            self._child.close()
+        self._child = None
+
+    def run(self, source: str, sizes: Sequence[tuple[int, int]], handle: Handler) -> Returned:
+        try:
+            outcome = _converse(self._child_for(source), {"source": source, "sizes": sizes}, handle)
+        except BaseException:
+            self._discard()
+            raise
+        if isinstance(outcome, Returned):
+            return outcome
+        if isinstance(outcome, LimitError):
+            self._discard()
+        raise outcome
+
+    def close(self) -> None:
+        self._discard()
+        if self._spare:
+            self._spare.close()
+        self._spare = None
+
+
+def _converse(child: ChildProcess, outgoing: dict[str, Any], handle: Handler) -> Returned | ProgramError:
+    """Returns how the program ended; raises if the child is left in the middle of it."""
+    child.guards()
+    used = 0.0
+    failed_call: ProgramError | None = None
+    for _ in range(limits.PERCEPTION_CALLS + 1):
+        started = time.monotonic()
+        message = child.exchange(outgoing, limits.SECONDS - used)
+        used += time.monotonic() - started
+        line = message.get("line") if type(message.get("line")) is int else None
+        if message["type"] != "call":
+            # A failed look stands even if the program caught it: it must not turn into "no".
+            return failed_call or _ending(message, line, used)
+        try:
+            outgoing = {"value": handle(message.get("operation"), message.get("arguments"), line)}
+        except ProgramError as error:
+            error.line = line
+            failed_call = failed_call or error
+            outgoing = {"error": error.reason}
+    raise failed_call or LimitError(f"the program made more than {limits.PERCEPTION_CALLS} perception calls")
+
+
+def _ending(message: dict[str, Any], line: int | None, seconds: float) -> Returned | ProgramError:
+    if message["type"] != "returned":
+        return _FAILURES.get(str(message.get("kind")), ProgramError)(" ".join(str(message.get("message"))[:300].split()), line)
+    values = message.get("values")
+    shown = {str(at): str(text)[:200] for at, text in values.items()} if isinstance(values, dict) else {}
+    return Returned(message.get("value"), shown, str(message.get("printed", ""))[: limits.PRINTED_CHARACTERS], seconds)

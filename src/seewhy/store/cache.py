@@ -1,0 +1,116 @@
+"""Results by what they were computed from: a small cache in memory over a bounded one on disk."""
+
+import contextlib
+import hashlib
+import io
+import json
+import sqlite3
+import zlib
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from seewhy.errors import StorageError
+from seewhy.store.database import connect, used_bytes
+
+T = TypeVar("T")
+_SCHEMA = "CREATE TABLE IF NOT EXISTS entries (key BLOB UNIQUE, checksum INTEGER, value BLOB); PRAGMA user_version = 1;"
+
+
+class Recent(Generic[T]):
+    """The most recently used values."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._values: OrderedDict[Any, T] = OrderedDict()
+
+    def get(self, key: Any, compute: Callable[[], T]) -> T:
+        if key not in self._values:
+            self._values[key] = compute()
+        self._values.move_to_end(key)
+        if len(self._values) > self._size:
+            self._values.popitem(last=False)
+        return self._values[key]
+
+    def clear(self) -> None:
+        self._values.clear()
+
+
+def _encode(value: Any) -> bytes:
+    if not isinstance(value, np.ndarray):
+        return json.dumps(value).encode()
+    buffer = io.BytesIO()
+    np.save(buffer, value, allow_pickle=False)
+    return buffer.getvalue()
+
+
+def _decode(data: bytes) -> Any:
+    return np.load(io.BytesIO(data)) if data.startswith(b"\x93NUMPY") else json.loads(data)
+
+
+class Cache:
+    """Holds arrays and JSON values. A disk that is full, read-only or damaged only makes it miss."""
+
+    def __init__(self, path: Path, megabytes: int, version: str) -> None:
+        self._path, self._limit, self._version = path, megabytes << 20, version
+        self._connection: sqlite3.Connection | None = None
+        self._memory: Recent[Any] = Recent(512)
+        self._transient: Recent[Any] = Recent(8)
+        self._use_disk = True
+        self.misses = 0
+
+    def start_request(self, *, reuse: bool) -> None:
+        """Without `reuse`, the request sees nothing computed before it and stores nothing on disk."""
+        if not reuse or not self._use_disk:
+            self._memory.clear()
+            self._transient.clear()
+        self._use_disk = reuse
+
+    def get(self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
+        return self._memory.get(key, lambda: self._stored(key, compute))
+
+    def transient(self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
+        """For values too large to be worth storing."""
+        return self._transient.get(key, compute)
+
+    def _stored(self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
+        digest = hashlib.sha256(repr((self._version, key)).encode()).digest()[:20]
+        if self._use_disk:
+            with self._forgiving():
+                row = self._database().execute("SELECT checksum, value FROM entries WHERE key = ?", (digest,)).fetchone()
+                if row and isinstance(row[1], bytes) and zlib.crc32(row[1]) == row[0]:
+                    return _decode(row[1])
+        self.misses += 1
+        value = compute()
+        if self._use_disk:
+            data = _encode(value)
+            with self._forgiving(), self._database() as database:
+                database.execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", (digest, zlib.crc32(data), data))
+                oldest = "DELETE FROM entries WHERE rowid IN (SELECT rowid FROM entries ORDER BY rowid LIMIT 50)"
+                while used_bytes(database) > self._limit and database.execute(oldest).rowcount:
+                    pass
+        return value
+
+    def _database(self) -> sqlite3.Connection:
+        self._connection = self._connection or connect(self._path, _SCHEMA)
+        return self._connection
+
+    @contextlib.contextmanager
+    def _forgiving(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.OperationalError, OSError, StorageError):
+            return
+        except sqlite3.DatabaseError:
+            self.close()
+            for suffix in ("", "-wal", "-shm"):
+                with contextlib.suppress(OSError):
+                    Path(f"{self._path}{suffix}").unlink()
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None

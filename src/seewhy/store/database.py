@@ -1,0 +1,40 @@
+"""SQLite files that only their owner can read."""
+
+import os
+import sqlite3
+from pathlib import Path
+
+from seewhy.errors import StorageError
+
+
+def private_folder(folder: Path) -> Path:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise StorageError(f"cannot write to {folder} ({error.strerror}); set SEEWHY_HOME to a writable folder") from None
+    return folder
+
+
+def connect(path: Path, schema: str) -> sqlite3.Connection:
+    private_folder(path.parent)
+    if not path.exists():
+        # SQLite gives its journal the same permissions. Opening a file that is in use would drop its locks.
+        os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
+    connection = sqlite3.connect(path, timeout=30, check_same_thread=False)
+    try:
+        connection.execute("PRAGMA synchronous = NORMAL")
+        if not connection.execute("PRAGMA user_version").fetchone()[0]:
+            from filelock import FileLock
+
+            # Changing the journal mode does not wait for other connections, so only one process may try.
+            with FileLock(f"{path}.lock", mode=0o600):
+                connection.executescript(f"PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; {schema}")
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def used_bytes(connection: sqlite3.Connection) -> int:
+    query = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+    return connection.execute(query).fetchone()[0]

@@ -1,0 +1,75 @@
+"""Facts about a question's words that the planner, its grammar and the VLM's prompt share."""
+
+import re
+import unicodedata
+from typing import Literal
+
+from seewhy.api.numbers import NUMBER_WORDS
+
+AnswerForm = Literal["yes_no", "statement", "number", "open"]
+
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+_IMPLIED_NUMBERS = (
+    NUMBER_WORDS
+    | {word: place for place, word in enumerate(ORDINALS, 1)}
+    | dict.fromkeys(("couple", "pair", "twice", "double", "half", "even", "odd", "both"), 2)
+    | {"trio": 3, "triple": 3, "dozen": 12}
+)
+_WORD = re.compile(r"\w+(?:['\-&./]\w+)*")
+_COURTESY = re.compile(
+    r"^(?:(?:hey|hi|hello|ok|okay|so|please|quick question|question)\b[\s,:!]*"
+    r"|(?:can|could|would|will) you (?:please )?(?:tell me|say|check|let me know)[\s,:]*"
+    r"|(?:tell me|check|do you know|i wonder|i want to know|i'd like to know)[\s,:]+"
+    r"|in (?:this|the) (?:image|picture|photo)[\s,:]+)+"
+)
+_AUXILIARY = re.compile(r"(?:is|are|was|were|do|does|did|has|have|can|could|will|would|should|might|may|any)(?:n't)?\b")
+_REQUEST = re.compile(
+    r"(?:(?:can|could|would|will) you (?:please )?)?"
+    r"(?:describe|name|list|read|explain|identify|give|write|caption|summari[sz]e|translate|find|show|about)\b"
+)
+_QUESTION_WORD = re.compile(r"\b(?:what|what's|which|who|who's|whose|whom|where|when|why|how)\b")
+_VERB = re.compile(r"\b(?:is|are|isn't|aren't|was|were|has|have|contains?|shows?|says?|there's|outnumber|can|\w+ing)\b")
+
+
+def normalise(question: str) -> str:
+    """Lower case, single spaces and no closing punctuation: the form that the bundled planner reads."""
+    text = unicodedata.normalize("NFKC", question).lower().replace("’", "'")
+    text = re.sub(r"[\"“”`]|(?<!\w)'|'(?!\w)", " ", text)
+    return re.sub(r" (?=[,?.!])", "", " ".join(text.split())).rstrip("?.! ")
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text)
+
+
+def numbers_in(text: str) -> set[int]:
+    """Every whole number that the text states or implies ("a dozen", "twice", "3rd")."""
+    written = {int(digits) for digits in re.findall(r"[0-9]{1,9}", text)}
+    return written | {_IMPLIED_NUMBERS[word] for word in re.findall(r"[a-z]+", text) if word in _IMPLIED_NUMBERS}
+
+
+def answer_form(question: str) -> AnswerForm:
+    """What sort of answer the wording calls for, which decides how the VLM is asked."""
+    text = _COURTESY.sub("", normalise(question))
+    if re.search(r"\byes (?:or|/) no\b|\byes/no\b|\btrue or false\b", text) or re.match(r"(?:if|whether)\b", text):
+        return "yes_no"
+    if re.search(r"\bhow many\b|^count\b|^(?:what is |what's )?the (?:total )?number of (?!the\b|this\b)", text):
+        return "statement" if text.startswith("the number") and _VERB.search(text) else "number"
+    if _REQUEST.match(text) or _QUESTION_WORD.match(text):
+        return "open"
+    if _AUXILIARY.match(text):
+        asks_existence = re.match(r"(?:is|are) there|(?:do|can) you see", text) or " either " in text
+        return "open" if re.search(r" or (?!more|fewer|less|not)", text) and not asks_existence else "yes_no"
+    if question.rstrip().endswith(("?", "？")):
+        return "yes_no" if text.startswith("there ") or text.endswith((", right", ", correct")) else "open"
+    return "statement" if _VERB.search(text) else "open"
+
+
+def choices_in(question: str) -> list[str]:
+    """The two one-word options of a plain either-or question ("open or closed?"), else nothing."""
+    text = normalise(question)
+    if answer_form(question) != "open":
+        return []
+    sides = re.search(r"\b(left|right|top|bottom) (?:side |part )?or (?:(?:to|on|in|at) )?(?:the )?(left|right|top|bottom)\b", text)
+    pair = sides or re.search(r"(?:, |^(?:is|are|does|do) .* )(?:an? |the )?(\w+) or (?:an? |the )?(\w+)$", text)
+    return list(pair.groups()) if pair else []

@@ -1,0 +1,1 @@
+"""Scripts that make every fitted file in the package."""
