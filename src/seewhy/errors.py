@@ -20,6 +20,12 @@ class ModelError(SeewhyError):
 class ModelSettingError(ModelError):
     """The model that the user named, or its key, is wrong. No fallback hides this."""
 
+    kind = "setting"
+
+
+class WorkerError(SeewhyError):
+    kind = "worker"
+
 
 class StorageError(SeewhyError):
     kind = "storage"

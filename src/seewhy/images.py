@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pillow_heif
+from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from seewhy.errors import InputError
@@ -18,6 +19,7 @@ MAX_PIXELS = 260_000_000
 MAX_FILE_BYTES = 1 << 30
 WORKING_SIDE = 2048
 """Models see nothing larger, so larger photos are shrunk as they are decoded."""
+PREVIEW_SIDE = 800
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF", "JPEG2000", "PPM", "ICO", "PSD", "QOI")
 
 
@@ -135,3 +137,28 @@ def _to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
         result = Image.composite(result, Image.new("RGB", result.size, "white"), alpha)
     result.info = {}
     return result
+
+
+def as_file_bytes(image: object) -> bytes:
+    """Bytes as they are; a Pillow image as a file that keeps its orientation and profile."""
+    if isinstance(image, bytes | bytearray):
+        return bytes(image)
+    if not isinstance(image, Image.Image):
+        raise InputError(f"an image must be a path, bytes or a Pillow image, not {type(image).__name__}")
+    buffer = io.BytesIO()
+    _to_8_bits(ImageOps.exif_transpose(image)).save(buffer, "TIFF", icc_profile=image.info.get("icc_profile"))
+    return buffer.getvalue()
+
+
+def preview(image: Image.Image, longest_side: int = PREVIEW_SIDE) -> bytes:
+    small, buffer = image.convert("RGB"), io.BytesIO()
+    small.thumbnail((longest_side, longest_side), Image.Resampling.BILINEAR)
+    small.save(buffer, "JPEG", quality=80)
+    return buffer.getvalue()
+
+
+def depth_preview(depths: NDArray[np.floating]) -> bytes:
+    """Near is warm and bright; far is dark."""
+    logs = np.log(depths.astype(np.float32).clip(1e-4))
+    nearness = (logs.max() - logs) / max(float(np.ptp(logs)), 1e-6)
+    return preview(ImageOps.colorize(Image.fromarray((nearness * 255).astype(np.uint8)), "#140b34", "#fcf3a4", "#c63d63"))

@@ -20,15 +20,17 @@ _COURTESY = re.compile(
     r"^(?:(?:hey|hi|hello|ok|okay|so|please|quick question|question)\b[\s,:!]*"
     r"|(?:can|could|would|will) you (?:please )?(?:tell me|say|check|let me know)[\s,:]*"
     r"|(?:tell me|check|do you know|i wonder|i want to know|i'd like to know)[\s,:]+"
-    r"|in (?:this|the) (?:image|picture|photo)[\s,:]+)+"
+    r"|(?:in|looking at) (?:this|the) (?:image|picture|photo)[\s,:]+)+"
 )
 _AUXILIARY = re.compile(r"(?:is|are|was|were|do|does|did|has|have|can|could|will|would|should|might|may|any)(?:n't)?\b")
 _REQUEST = re.compile(
     r"(?:(?:can|could|would|will) you (?:please )?)?"
-    r"(?:describe|name|list|read|explain|identify|give|write|caption|summari[sz]e|translate|find|show|about)\b"
+    r"(?:describe|name|list|read|explain|identify|give|write|caption|summari[sz]e|translate|find|show|about|give|add|subtract|transcribe)\b"
 )
 _QUESTION_WORD = re.compile(r"\b(?:what|what's|which|who|who's|whose|whom|where|when|why|how)\b")
-_VERB = re.compile(r"\b(?:is|are|isn't|aren't|was|were|has|have|contains?|shows?|says?|there's|outnumber|can|\w+ing)\b")
+_LATE_QUESTION = re.compile(r"\b(?:what|how much|which (?:colou?r|side|one))\b|, which\b")
+_COUNTING = re.compile(r"\bhow many\b|^(?:(?:can|could) you )?count\b|^what(?: is|'s) the (?:total|combined) number of ")
+_VERB = re.compile(r"\b(?:is|are|isn't|aren't|was|were|has|have|contains?|shows?|says?|there's|outnumber|can)\b")
 
 
 def normalise(question: str) -> str:
@@ -50,19 +52,26 @@ def numbers_in(text: str) -> set[int]:
 
 def answer_form(question: str) -> AnswerForm:
     """What sort of answer the wording calls for, which decides how the VLM is asked."""
-    text = _COURTESY.sub("", normalise(question))
-    if re.search(r"\byes (?:or|/) no\b|\byes/no\b|\btrue or false\b", text) or re.match(r"(?:if|whether)\b", text):
+    whole = normalise(question)
+    text = _COURTESY.sub("", whole)
+    if _COUNTING.search(text):
+        return "number"
+    if re.search(r"\byes ?(?:or|/) ?no\b|\btrue or false\b|^(?:if|whether)\b", text):
         return "yes_no"
-    if re.search(r"\bhow many\b|^count\b|^(?:what is |what's )?the (?:total )?number of (?!the\b|this\b)", text):
-        return "statement" if text.startswith("the number") and _VERB.search(text) else "number"
-    if _REQUEST.match(text) or _QUESTION_WORD.match(text):
+    if _REQUEST.match(text) or _QUESTION_WORD.match(text) or _LATE_QUESTION.search(text):
         return "open"
     if _AUXILIARY.match(text):
-        asks_existence = re.match(r"(?:is|are) there|(?:do|can) you see", text) or " either " in text
-        return "open" if re.search(r" or (?!more|fewer|less|not)", text) and not asks_existence else "yes_no"
+        asks_existence = re.match(r"(?:is|are) there (?!more|fewer)|(?:do|can) you (?:see|find|spot)|does .*(?:contain|show|include|have)", text)
+        offers_choice = re.search(r" or (?!(?:more|fewer|less|not)\b(?! \w+$))", text) and " either " not in text
+        return "open" if offers_choice and not asks_existence else "yes_no"
     if question.rstrip().endswith(("?", "？")):
         return "yes_no" if text.startswith("there ") or text.endswith((", right", ", correct")) else "open"
-    return "statement" if _VERB.search(text) else "open"
+    return "statement" if _VERB.search(text) and "tell me" not in whole else "open"
+
+
+def is_question(text: str) -> bool:
+    opening = _COURTESY.sub("", normalise(text))
+    return text.rstrip().endswith("?") or any(pattern.match(opening) for pattern in (_QUESTION_WORD, _REQUEST, _AUXILIARY))
 
 
 def choices_in(question: str) -> list[str]:

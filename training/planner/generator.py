@@ -75,7 +75,7 @@ def generate(nouns: list[Noun], seed: int, *, held_out: bool = False) -> Iterato
         construction = rng.choices(constructions, weights)[0]
         setting = construction.setting
         # The first wordings of a construction are its commonest.
-        wording = rng.choices(construction.wordings, [1 + 2 / place for place in range(1, len(construction.wordings) + 1)])[0]
+        wording = rng.choices(construction.wordings, [1 + 1.5 / place for place in range(1, len(construction.wordings) + 1)])[0]
         wording = re.sub(r"\(([^()]*)\)", lambda choice: rng.choice(choice.group(1).split("|")), wording)
         if rng.random() < 0.05:
             wording = _with_typo(wording, rng)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import torch
 from peft import LoraConfig, get_peft_model
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from seewhy.planning.notation import prompt_for, to_model_text
@@ -57,6 +57,15 @@ def batch_loss(model: torch.nn.Module, batch: list[Row], plan_tokens: torch.Tens
     return torch.nn.functional.cross_entropy(logits, targets, reduction="sum") / (BATCH_TOKENS / 2)
 
 
+def _saved_name(name: str) -> str:
+    return name.removesuffix(".default.weight")
+
+
+def _saved_scale(name: str) -> int:
+    """The scale is folded into the saved weights, so that a layer's change is simply B @ A."""
+    return SCALE if "lora_B" in name else 1
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -64,6 +73,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--rate", type=float, default=1e-3)
     parser.add_argument("--checkpoint", type=Path, default=Path("planner-checkpoint.pt"), help="resumed if it exists")
+    parser.add_argument("--start-from", type=Path, help="an adapter to train further")
     parser.add_argument("--output", type=Path, default=ADAPTER)
     arguments = parser.parse_args()
     torch.manual_seed(arguments.seed)
@@ -86,6 +96,10 @@ def main() -> None:
     tuned = {name: weight for name, weight in base.named_parameters() if weight.requires_grad}
     # bfloat16 would round small updates away, so the optimiser works on float32 copies.
     masters = {name: weight.detach().float().clone() for name, weight in tuned.items()}
+    if arguments.start_from:
+        earlier = load_file(arguments.start_from)
+        for name, master in masters.items():
+            master.copy_(earlier[_saved_name(name)] / _saved_scale(name))
     optimiser = torch.optim.AdamW(masters.values(), arguments.rate, betas=(0.9, 0.98), weight_decay=0, fused=True)
     done = 0
     if arguments.checkpoint.exists():
@@ -112,9 +126,9 @@ def main() -> None:
             print(f"{step + 1}/{len(schedule)} loss {sum(recent) / len(recent):.4f} {time.time() - started:.0f} s", flush=True)
             recent.clear()
             torch.save({"done": step + 1, "masters": masters, "optimiser": optimiser.state_dict()}, arguments.checkpoint)
-            # The scale is folded in, so that a layer's change is simply B @ A.
-            weights = {name.replace(".default.weight", ""): (master * (SCALE if "lora_B" in name else 1)).half() for name, master in masters.items()}
+            weights = {_saved_name(name): (master * _saved_scale(name)).half() for name, master in masters.items()}
             save_file(weights, arguments.output)
+            arguments.output.chmod(0o644)
 
 
 if __name__ == "__main__":

@@ -93,7 +93,8 @@ _NOT_NOUNS = set(ADJECTIVES + COLOURS) | set(options("""different, types, kinds,
     they, it, this, scene, pieces, sets, and, in, on, are, other, visible, many, real, place, image, picture, photo, left, right,
     times, years, stories, levels, layers, rows, side, top, bottom, a, is, with, whole, can, you, inside, outside, front,
     back, middle, center, color, closest, nearest, largest, biggest, smallest, tallest, first, second, third, last, one, two, three,
-    far, foreground, background, number, couple, pair, or, to, at, that, not, no, most, same, camera, room, frame, view, word"""))
+    far, foreground, background, number, couple, pair, or, to, at, that, not, no, most, same, camera, room, frame, view, word, appear, spot,
+    glass, bluish, upper, lower, left, blond"""))
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,11 @@ def image_patches(images: list[Image], count: int) -> list[ImagePatch]:
     return [ImagePatch(image) for image in (images if isinstance(images, list) else [images])]
 
 
+def query_together(patches: list[ImagePatch], question: str) -> str:
+    """The vision-language model's short answer about several patches, shown to it in order."""
+    return perceive("query", regions=regions_of(patches), question=question)
+
+
 def best_image_match(list_patches: list[ImagePatch], content: list[str] | str, return_index: bool = False) -> ImagePatch | int | None:
     """The patch that fits the content best, or its index. None for no patches."""
     patches = list(list_patches)
@@ -87,6 +92,6 @@ def rsa_speaker(fit: list[list[float]], depth: int = 1) -> list[list[float]]:
 
 
 FUNCTIONS = (
-    image_patches, best_image_match, distance, bool_to_yesno, coerce_to_numeric, llm_query, process_guesses,
+    image_patches, query_together, best_image_match, distance, bool_to_yesno, coerce_to_numeric, llm_query, process_guesses,
     rsa_listener, rsa_speaker,
 )  # fmt: skip

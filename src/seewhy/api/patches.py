@@ -130,7 +130,7 @@ class ImagePatch:
 
     def simple_query(self, question: str | None = None) -> str:
         """The vision-language model's short answer about this patch. With no question: what is this?"""
-        return perceive("query", region=self._region(), question=question or "What is this?")
+        return perceive("query", regions=[self._region()], question=question or "What is this?")
 
     def llm_query(self, question: str, long_answer: bool = True) -> str:
         """A language model's answer from general knowledge. It does not see the image."""

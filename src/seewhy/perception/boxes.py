@@ -52,6 +52,11 @@ def centre(box: Sequence[float]) -> tuple[float, float]:
     return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
 
 
+def in_pixels(shares: Sequence[float] | Array, image_box: Box) -> Box:
+    x0, y0, x1, y1 = (round(float(at) * side) for at, side in zip(shares[:4], image_box[2:] * 2, strict=True))
+    return x0, y0, x1, y1
+
+
 def corners_from_centres(cxcywh: Array) -> Array:
     return np.concatenate([cxcywh[:, :2] - cxcywh[:, 2:] / 2, cxcywh[:, :2] + cxcywh[:, 2:] / 2], axis=1)
 

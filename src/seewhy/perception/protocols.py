@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from PIL.Image import Image
 
+from seewhy.records import Listener
 from seewhy.runtime.bundle import Array
 
 
@@ -66,6 +67,8 @@ class LanguageModel(Protocol):
 
 class Toolbox(Protocol):
     """The models of each role, loaded when first asked for."""
+
+    listener: Listener
 
     def name(self, role: str) -> str | None:
         """None if nothing fills the role."""

@@ -210,7 +210,7 @@ def _llama(model: Any, head: torch.nn.Module | None) -> Built:
         mask = torch.full((new, old + new), -1e4).triu(old + 1)[None, None]
         return hidden, cos, sin, mask, torch.zeros(*past_shape[:2], old, past_shape[3])
 
-    graphs = {"step": Graph(_Network(model, step), [example(3, 2), example(5, 0)], eight_bit_weights=True)}
+    graphs = {"step": Graph(_Network(model, step), [example(3, 2), example(6, 0)], eight_bit_weights=True)}
     if head is not None:
         graphs["head"] = Graph(_Network(head, lambda hidden: (head(hidden),)), [(embeddings[:1],)], eight_bit_weights=True)
     arrays = {"embeddings": embeddings.half().numpy(), "frequencies": model.rotary_emb.inv_freq.numpy()}

@@ -1,0 +1,82 @@
+"""models, doctor and worker."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from .options import Json, with_settings
+
+if TYPE_CHECKING:
+    from seewhy.models.upkeep import Finding
+    from seewhy.settings import Settings
+
+_MODEL_FLAGS = ("llm", "vlm", "detector", "depth", "device")
+
+
+def _report(findings: "list[Finding]", *, as_json: bool) -> None:
+    from .output import print_json
+    from .rendering import console, table, text
+
+    if as_json:
+        print_json([vars(finding) for finding in findings])
+    else:
+        rows = [(text("ok", "green") if finding.ok else text("FAIL", "bold red"), finding.subject, finding.detail) for finding in findings]
+        console().print(table(["", "", ""], rows))
+    raise typer.Exit(0 if all(finding.ok for finding in findings) else 1)
+
+
+@with_settings(*_MODEL_FLAGS)
+def models(
+    settings: "Settings",
+    action: Annotated[Literal["list", "fetch", "upgrade", "check"], typer.Argument(help="fetch gets all for offline use; upgrade tries better ones.")] = "list",
+    as_json: Json = False,
+) -> None:
+    """Show which model fills each role; fetch, upgrade or check them.
+
+    Example: seewhy models fetch
+    """
+    from seewhy.models.upkeep import role_table, tend_models
+    from seewhy.worker.client import stop_worker
+
+    from .output import print_json
+    from .progress import Reporter
+    from .rendering import console, table
+
+    if action != "list":
+        with Reporter() as reporter:
+            findings = tend_models(settings, action, reporter)
+        if action == "upgrade":
+            stop_worker(settings)
+        _report(findings, as_json=as_json)
+    rows = role_table(settings)
+    if as_json:
+        print_json(rows)
+    else:
+        console().print(table(["role", "model", "status"], [(row["role"], row["model"], row["status"]) for row in rows]))
+
+
+@with_settings(*_MODEL_FLAGS)
+def doctor(settings: "Settings", as_json: Json = False) -> None:
+    """Check the installation, and say which sandbox guards are active.
+
+    Example: seewhy doctor
+    """
+    from seewhy.models.upkeep import diagnose
+
+    _report(diagnose(settings), as_json=as_json)
+
+
+def worker(action: Annotated[Literal["status", "stop"], typer.Argument()] = "status") -> None:
+    """Show or stop the process that keeps the models loaded.
+
+    Example: seewhy worker stop
+    """
+    from seewhy.settings import Settings
+    from seewhy.worker.client import running_worker, stop_worker
+
+    settings = Settings.load()
+    if action == "stop":
+        print("stopped" if stop_worker(settings) else "not running")
+    else:
+        pid = running_worker(settings)
+        print("not running" if pid is None else f"running as process {pid}")

@@ -1,0 +1,46 @@
+"""Write docs/api.md from the API's signatures and docstrings: python docs/make_api_page.py."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from seewhy.api.numeric import numpy_subset
+from seewhy.api.reference import PATCH_ATTRIBUTES, TERMS, entries
+
+PAGE = Path(__file__).with_name("api.md")
+_OPENING = """# The program API
+
+<!-- Made by docs/make_api_page.py -->
+
+A program defines `execute_command(image)`, which receives the list if the scene has several images. Programs
+written for ViperGPT run unchanged. **The origin is the bottom left and y grows upward**; all positions, also
+`crop`'s arguments, are in the whole image's pixels.
+
+```python
+def execute_command(image):
+    scene = ImagePatch(image)
+    cups = scene.find("cups").related("on", scene.find("table"))
+    return len(cups) >= 2
+```
+
+Return a bool, a number, a string, a patch, or a list of those. Programs have the ordinary builtins, `print`,
+`math`, and an `np` that works on plain lists, with {numpy}.
+
+`ImagePatch(image, left, lower, right, upper)` takes optional edges, and has the attributes {attributes}.
+"""
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def page() -> str:
+    lines = [_OPENING.format(numpy=_listed(sorted(vars(numpy_subset()))), attributes=_listed(PATCH_ATTRIBUTES))]
+    for owner, heading in {"ImagePatch": "ImagePatch", "Patches": "Patches, the list that `find` returns", "": "Functions"}.items():
+        rows = [(entry.signature.replace("|", r"\|"), entry.summary) for entry in entries() if entry.owner == owner]
+        lines += [f"## {heading}\n\n| call | gives |\n|---|---|", *(f"| `{call}` | {summary} |" for call, summary in rows), ""]
+    lines += ["## Fixed words\n\n| type | values |\n|---|---|", *(f"| `{name}` | {_listed(values)} |" for name, values in TERMS.items())]
+    return "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), "utf-8")

@@ -1,0 +1,73 @@
+"""How far to trust the program and the VLM, and whose answer stands. `training/arbiter.py` fits the weights."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from seewhy import answers, fitted
+from seewhy.evidence.verdict import Verdict
+from seewhy.perception.asking import VlmAnswer
+from seewhy.perception.odds import logit, predict
+
+Features = dict[str, float]
+_UNTOLD_VLM_CONFIDENCE = 0.6
+"""For a VLM that gives no probabilities."""
+_BASE_LLM_CONFIDENCE = 0.3
+
+
+@dataclass(frozen=True)
+class Decision:
+    program_wins: bool
+    confidence: float
+
+
+def program_features(verdict: Verdict, plan_probability: float) -> Features:
+    answer, kinds = verdict.reading.answer, verdict.reading.witness.kinds
+    agreement = logit(verdict.agreement, 0.02)
+    is_plain = kinds <= {"detector", "drawing", "position", "text"}
+    features = {"agreement": agreement, "plain_agreement": agreement * is_plain, "answering": verdict.answering - 1}
+    features |= {"plan": math.log(max(plan_probability, 0.02))} | dict.fromkeys(kinds, 1.0)
+    if answer in ("yes", "no"):
+        return features | {answer: 1.0}
+    if answer.isdecimal():
+        return features | {"number": 1.0, "size": math.log1p(min(int(answer[:6]), 30))}
+    return features | {"box" if verdict.reading.regions else "word": 1.0}
+
+
+def vlm_features(answer: VlmAnswer) -> Features:
+    form = "yes_no" if answer.form == "statement" else answer.form
+    sureness = logit(answer.probability or 0.5, 0.01)
+    return {"sureness": sureness, form: 1.0, f"{form}_sureness": sureness, "statement": float(answer.form == "statement")}
+
+
+def program_confidence(verdict: Verdict, plan_probability: float, *, has_own_llm: bool) -> float:
+    confidence = predict(fitted.load_json("arbiter")["program"], program_features(verdict, plan_probability))
+    return min(confidence, _BASE_LLM_CONFIDENCE) if "llm" in verdict.reading.witness.kinds and not has_own_llm else confidence
+
+
+def vlm_confidence(answer: VlmAnswer) -> float:
+    return _UNTOLD_VLM_CONFIDENCE if answer.probability is None else predict(fitted.load_json("arbiter")["vlm"], vlm_features(answer))
+
+
+def is_sure(confidence: float) -> bool:
+    """A sure program's answer stands without asking the VLM."""
+    return confidence >= fitted.load_json("arbiter")["sure"]
+
+
+def joint_features(program: float, vlm: float, verdict: Verdict, other: VlmAnswer) -> Features:
+    agree = answers.normalised(verdict.reading.answer) == answers.normalised(other.text)
+    is_binary = verdict.reading.answer in ("yes", "no")
+    return {"program": logit(program), "vlm": logit(vlm), "binary": float(is_binary), "agree": float(agree)}
+
+
+def weigh(program: float, verdict: Verdict, other: VlmAnswer) -> Decision:
+    features = joint_features(program, vlm_confidence(other), verdict, other)
+    weights = fitted.load_json("arbiter")
+    if features["agree"]:
+        return Decision(True, predict(weights["agreed"], features))
+    ours, theirs = predict(weights["program_disputed"], features), predict(weights["vlm_disputed"], features)
+    return Decision(ours >= theirs, max(ours, theirs))
+
+
+def is_calibrated(models: Mapping[str, str]) -> bool:
+    return set(models.values()) <= set(fitted.load_json("arbiter")["models"])

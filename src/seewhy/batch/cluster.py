@@ -1,0 +1,85 @@
+"""Carries rows to engines on Ray Data."""
+
+import json
+import logging
+import os
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from seewhy.batch.questions import Row
+from seewhy.batch.running import Carrier, answer_row
+from seewhy.errors import InputError, WorkerError
+from seewhy.records import Result
+from seewhy.settings import Settings
+
+LOCAL = "local"
+_ROWS_A_BLOCK = 8
+_CORES_AN_ENGINE = 2
+
+
+class _EngineActor:
+    def __init__(self, overrides: dict[str, Any], mode: str, record: bool) -> None:
+        from seewhy.engine import Engine
+        from seewhy.tasks.dispatch import perform
+
+        self._perform, self._mode, self._record = partial(perform, Engine(**overrides)), mode, record
+
+    def __call__(self, item: dict[str, Any]) -> dict[str, Any]:
+        row = Row(**json.loads(item["row"]))
+        result = answer_row(self._perform, row, self._mode, record=self._record)
+        return {"position": row.position, "result": json.dumps(result.to_dict())}
+
+
+def on_ray(address: str, settings: Settings) -> Carrier:
+    def carry(rows: Sequence[Row], mode: str) -> Iterator[tuple[int, Result]]:
+        ray = _connected(address)
+        # A cluster's nodes have homes of their own, where a stored run would be out of the user's reach.
+        is_local = address == LOCAL
+        overrides = {name: value for name, value in vars(settings).items() if is_local or name != "home"}
+        try:
+            cores = [node["Resources"].get("CPU", 0) for node in ray.nodes() if node["Alive"]]
+            each = max(min(_CORES_AN_ENGINE, max(cores)), 1)
+            blocks = -(-len(rows) // _ROWS_A_BLOCK)
+            pool = ray.data.ActorPoolStrategy(min_size=1, max_size=max(min(int(sum(count // each for count in cores)), blocks), 1))
+            dataset = ray.data.from_items([{"row": json.dumps(vars(row))} for row in rows], override_num_blocks=blocks)
+            answered = dataset.map(_EngineActor, fn_constructor_args=(overrides, mode, is_local), compute=pool, num_cpus=each)
+            for item in answered.iter_rows():
+                yield int(item["position"]), Result(**json.loads(item["result"]))
+        except ray.exceptions.RayError as error:
+            raise WorkerError(f"Ray failed: {str(error).strip().splitlines()[-1]}; the same command will resume") from None
+        finally:
+            ray.shutdown()
+
+    return carry
+
+
+def import_ray(*, loopback_only: bool) -> Any:
+    """Ray, set up so that nodes started by this process contact nothing but each other."""
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    if loopback_only:
+        # Despite its name, this is what makes Ray listen on loopback alone, on Linux too.
+        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+    try:
+        import ray
+        import ray.data
+        from ray._private.node import Node
+    except ImportError:
+        raise InputError('--ray needs the ray extra: pip install ".[ray]" in the checkout') from None
+    # Even with the dashboard and usage reporting off, that process asks the cloud providers' metadata
+    # services where it is running. Ray Data does not need it, and Ray has no option to leave it out.
+    if not hasattr(Node, "start_api_server"):
+        raise InputError(f"Ray {ray.__version__} is not supported; reinstall the ray extra")
+    Node.start_api_server = lambda *_, **__: None
+    return ray
+
+
+def _connected(address: str) -> Any:
+    ray = import_ray(loopback_only=address == LOCAL or address.startswith(("127.", "localhost:")))
+    try:
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **({"include_dashboard": False} if address == LOCAL else {}))
+    except (ConnectionError, ValueError, RuntimeError) as error:
+        raise InputError(f"cannot reach Ray at {address}: {str(error).strip().splitlines()[0]}") from None
+    logging.getLogger("ray.data").setLevel(logging.ERROR)
+    ray.data.DataContext.get_current().enable_progress_bars = False
+    return ray

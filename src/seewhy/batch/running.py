@@ -1,0 +1,104 @@
+"""Answers the rows of a question file that its result file lacks."""
+
+import hashlib
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from seewhy import __version__
+from seewhy.batch.questions import Row, read_questions
+from seewhy.batch.results import ResultFile
+from seewhy.batch.scoring import is_right
+from seewhy.errors import InputError, ModelError, ModelSettingError, StorageError, WorkerError
+from seewhy.models.choices import Choices
+from seewhy.records import Perform, Result
+from seewhy.settings import MODEL_SETTINGS, Settings
+
+Carrier = Callable[[Sequence[Row], str], Iterable[tuple[int, Result]]]
+"""Answers rows in a mode, giving each position and result in any order."""
+_WORTH_RETRYING = (ModelError.kind, StorageError.kind, WorkerError.kind)
+
+
+@dataclass
+class Summary:
+    rows: list[Row]
+    file: ResultFile
+    kept: int
+    paths: Counter[str] = field(default_factory=Counter)
+    labelled: int = 0
+    right: int = 0
+
+
+def by_image(rows: Iterable[Row]) -> list[Row]:
+    """Rows of one image together, in the order that the images first appear."""
+    groups: dict[tuple[str, ...], list[Row]] = {}
+    for row in rows:
+        groups.setdefault(tuple(row.images), []).append(row)
+    return [row for group in groups.values() for row in group]
+
+
+def answer_row(perform: Perform, row: Row, mode: str, *, record: bool = True) -> Result:
+    request = row.request(mode, record=record)
+    return Result.for_request(request).fail(InputError(row.problem)) if row.problem else perform(request)
+
+
+def stop_on_bad_setting(result: Result) -> Result:
+    """A wrong key or model name would fail every row alike."""
+    if result.error and result.error["kind"] == ModelSettingError.kind:
+        raise ModelSettingError(result.error["message"])
+    return result
+
+
+def one_by_one(perform: Perform) -> Carrier:
+    def carry(rows: Sequence[Row], mode: str) -> Iterator[tuple[int, Result]]:
+        return ((row.position, answer_row(perform, row, mode)) for row in rows)
+
+    return carry
+
+
+def _row_keys(rows: list[Row], mode: str, settings: Settings) -> dict[int, str]:
+    @cache
+    def digest(path: str) -> str:
+        try:
+            with open(path, "rb") if os.path.isfile(path) else open(os.devnull, "rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+        except OSError:
+            return ""
+
+    named = [getattr(settings, name) for name in MODEL_SETTINGS]
+    common = (__version__, mode, named, any(name.startswith("openai:") for name in named) and os.environ.get("OPENAI_BASE_URL"))
+    keys = {}
+    for row in rows:
+        content = (row.id, row.images, row.question, row.task, row.problem, [digest(os.path.join(row.folder, name)) for name in row.images])
+        keys[row.position] = hashlib.sha256(repr((common, content)).encode()).hexdigest()[:16]
+    return keys
+
+
+def run_batch(questions: Path, output: Path, mode: str, settings: Settings, carry: Carrier, on_progress: Callable[[int, int], None]) -> Summary:
+    rows = read_questions(questions)
+    file, keys = ResultFile(output, questions), _row_keys(rows, mode, settings)
+    defaults = {role: name for role, name in Choices(settings.home).read("roles").items() if not getattr(settings, role, "")}
+
+    def is_current(result: Result) -> bool:
+        mark = result.details["row"]
+        has_same_models = all(defaults.get(role, name) == name for role, name in result.models.items())
+        return keys.get(mark["position"]) == mark["key"] and has_same_models and (result.error or {}).get("kind") not in _WORTH_RETRYING
+
+    with file.opened(is_current):
+        waiting = by_image(row for row in rows if row.position not in file)
+        summary = Summary(rows, file, kept=len(rows) - len(waiting))
+        done = summary.kept
+        on_progress(done, len(rows))
+        for position, result in carry(waiting, mode) if waiting else ():
+            if position not in file:
+                file.append(stop_on_bad_setting(result), position, keys[position])
+                done += 1
+                on_progress(done, len(rows))
+    for row, result in zip(rows, file.results(), strict=True):
+        summary.paths["error" if result.error else result.source or ""] += 1
+        summary.labelled += row.has_label
+        summary.right += row.has_label and is_right(row, result)
+    return summary

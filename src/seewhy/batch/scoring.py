@@ -1,0 +1,53 @@
+"""Whether an answer is right, and how sure a score is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from seewhy.answers import normalised
+from seewhy.batch.questions import Row
+from seewhy.errors import NotFoundError
+from seewhy.perception.boxes import iou
+from seewhy.records import Result
+
+_RESAMPLES = 2000
+_CALIBRATION_BINS = 10
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+
+
+def is_right(row: Row, result: Result) -> bool:
+    """An error is wrong, except that finding nothing is right where the label says that nothing matches."""
+    if row.task == "locate" and row.box is None:
+        return result.error is not None and result.error["kind"] == NotFoundError.kind
+    if result.error:
+        return False
+    if row.task == "locate" and row.box:
+        return bool(result.boxes) and iou(result.boxes[0], row.box) >= 0.5
+    truths = {"true": "yes", "false": "no"}
+    return normalised(result.answer or "") in {truths.get(text, text) for text in map(normalised, row.answers)}
+
+
+def mean_by_photo(values: Sequence[float], rows: Sequence[Row]) -> Estimate:
+    """The mean, with a 95% interval from resampling photos, since rows about one photo are not independent."""
+    _, photos = np.unique([row.images[0] if row.images else "" for row in rows], return_inverse=True)
+    sums, counts = np.bincount(photos, values), np.bincount(photos)
+    generator = np.random.default_rng(0)
+    means = [sums[drawn].sum() / counts[drawn].sum() for drawn in (generator.integers(len(sums), size=len(sums)) for _ in range(_RESAMPLES))]
+    return Estimate(float(np.mean(values)), *np.percentile(means, [2.5, 97.5]).tolist())
+
+
+def calibration_error(confidences: Sequence[float], rights: Sequence[bool]) -> float:
+    bins = np.minimum((np.array(confidences) * _CALIBRATION_BINS).astype(int), _CALIBRATION_BINS - 1)
+    return float(np.abs(np.bincount(bins, np.array(confidences) - np.array(rights))).sum() / len(rights))
+
+
+def surest_third(confidences: Sequence[float], rights: Sequence[bool]) -> float:
+    surest = np.argsort(-np.array(confidences), kind="stable")[: max(len(rights) // 3, 1)]
+    return float(np.array(rights)[surest].mean())

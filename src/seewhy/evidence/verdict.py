@@ -1,0 +1,120 @@
+"""Runs a program in every world, and reports the answer that most of them give."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from seewhy import answers
+from seewhy.errors import NotFoundError, ProgramError
+from seewhy.evidence.arguments import checked_region
+from seewhy.evidence.inquiry import Inquiry, UnaffordableError
+from seewhy.evidence.witness import Witness
+from seewhy.evidence.worlds import WORLD_COUNT, World
+from seewhy.images import Picture
+from seewhy.perception.boxes import Region
+from seewhy.perception.senses import Senses
+from seewhy.records import Listener
+from seewhy.sandbox.runner import Returned, Sandbox
+
+_LIKELIEST_WORLD_VOTES = 2
+_SURE_ENOUGH = 0.85
+"""Below this agreement, the detector looks again."""
+_LEAST_ANSWERING = 0.25
+"""The share of worlds that must find what the program presupposes."""
+_REPLAY_SECONDS = 1.5
+
+
+@dataclass
+class Reading:
+    """How the program went in one world."""
+
+    witness: Witness
+    returned: Returned | None = None
+    answer: str = ""
+    regions: list[Region] = field(default_factory=list)
+    error: ProgramError | None = None
+
+
+@dataclass
+class Verdict:
+    reading: Reading
+    """The likeliest reading that gives the answer, or the one that failed."""
+    steps: list[dict[str, Any]]
+    shares: dict[str, float] = field(default_factory=dict)
+    """Each answer's share of the worlds that answered, largest first."""
+    answering: float = 0.0
+    rivals: dict[str, list[Region]] = field(default_factory=dict)
+
+    @property
+    def agreement(self) -> float:
+        return self.shares.get(self.reading.answer, 0.0)
+
+    @property
+    def only_asked_the_vlm(self) -> bool:
+        match self.steps:
+            case [{"whole_scene": True, "result": result}] | [{"method": "vlm", "result": result}]:
+                return bool(result == self.reading.answer)
+        return False
+
+
+def _read(sandbox: Sandbox, program: str, inquiry: Inquiry, index: int) -> Reading:
+    reading = Reading(Witness(inquiry, World(index)))
+    try:
+        reading.returned = sandbox.run(program, [(picture.width, picture.height) for picture in inquiry.pictures], reading.witness)
+        value = reading.returned.value
+        reading.regions = [checked_region(item, inquiry.pictures) for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]
+        reading.answer = answers.rendered(value)
+    except ProgramError as error:
+        reading.error = error
+    return reading
+
+
+def _poll(sandbox: Sandbox, program: str, inquiry: Inquiry, is_sensible: Callable[[str], bool]) -> Verdict:
+    first = _read(sandbox, program, inquiry, 0)
+    readings = [first] * _LIKELIEST_WORLD_VOTES
+    if first.witness.world.met_doubt and (not first.error or isinstance(first.error, NotFoundError)):
+        seconds = 0.0
+        for index in range(1, WORLD_COUNT):
+            readings.append(_read(sandbox, program, inquiry, index))
+            returned, error = readings[-1].returned, readings[-1].error
+            seconds += returned.seconds if returned else _REPLAY_SECONDS * (error is not None and error.kind == "limit")
+            if seconds >= _REPLAY_SECONDS:
+                break
+    heard = [reading for reading in readings if not isinstance(reading.error, UnaffordableError)]
+    answered = [reading for reading in heard if not reading.error]
+    answering = len(answered) / len(heard)
+    if first.error and answering < _LEAST_ANSWERING:
+        return Verdict(first, first.witness.steps)
+    answered = [reading for reading in answered if is_sensible(reading.answer)] or answered
+    shares = {answer: votes / len(answered) for answer, votes in Counter(reading.answer for reading in answered).most_common()}
+    winner = next(iter(shares))
+    chosen = min((reading for reading in answered if reading.answer == winner), key=lambda reading: reading.witness.world.surprise)
+    rivals = {reading.answer: reading.regions for reading in answered if reading.regions}
+    return Verdict(chosen, _with_costs(chosen.witness.steps, first.witness.steps), shares, answering, rivals)
+
+
+def _with_costs(steps: list[dict[str, Any]], earlier: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Steps that repeat earlier ones take over the time that those spent in the models."""
+    if steps is earlier:
+        return steps
+    for step, before in zip(steps, earlier, strict=False):
+        if (step["line"], step["operation"]) == (before["line"], before["operation"]):
+            step |= {"seconds": round(step["seconds"] + before["seconds"], 4), "cached": step["cached"] and before["cached"]}
+    return steps
+
+
+def deliberate(
+    sandbox: Sandbox, senses: Senses, program: str, pictures: Sequence[Picture], listener: Listener, is_sensible: Callable[[str], bool]
+) -> Verdict:
+    """`is_sensible` rules out answers that the question excludes, unless there is no other."""
+    verdict = _poll(sandbox, program, Inquiry(senses, pictures, listener, closer=False), is_sensible)
+    error = verdict.reading.error
+    is_doubtful = isinstance(error, NotFoundError) if error else verdict.agreement * verdict.answering < _SURE_ENOUGH
+    # A second look helps where the doubt is the detector's. Other evidence would have to be gathered anew.
+    kinds = verdict.reading.witness.kinds
+    if is_doubtful and "detector" in kinds and kinds <= {"detector", "position", "contact", "depth"}:
+        earlier = verdict.steps
+        verdict = _poll(sandbox, program, Inquiry(senses, pictures, listener, closer=True), is_sensible)
+        verdict.steps = _with_costs(verdict.steps, earlier)
+    return verdict

@@ -1,0 +1,23 @@
+"""Identifies this installation's code and fitted files."""
+
+import os
+import zlib
+from functools import cache
+from importlib.util import find_spec
+
+from seewhy import __version__
+
+_UNRELATED_FOLDERS = ("__pycache__", "sample_images")
+
+
+@cache
+def fingerprint() -> str:
+    """Changes with any upgrade or edit, so that no cached result or resident worker outlives one."""
+    prompts = find_spec("seewhy.prompts")
+    assert prompts and prompts.origin
+    stamps = []
+    for root in (os.path.dirname(__file__), os.path.dirname(prompts.origin)):
+        for folder, subfolders, names in os.walk(root):
+            subfolders[:] = [name for name in subfolders if name not in _UNRELATED_FOLDERS]
+            stamps += [(name, stat.st_size, stat.st_mtime_ns) for name in names for stat in [os.stat(os.path.join(folder, name))]]
+    return f"{__version__}-{zlib.crc32(repr(sorted(stamps)).encode()):08x}"

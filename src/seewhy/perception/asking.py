@@ -1,0 +1,68 @@
+"""Puts a question to the VLM, and tidies what comes back."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from seewhy import prompts, wording
+from seewhy.api.numbers import NUMBER_WORDS
+from seewhy.errors import ModelError
+from seewhy.images import Picture
+from seewhy.perception.boxes import Box, area
+from seewhy.perception.protocols import View
+from seewhy.perception.reading import lines_in
+from seewhy.perception.senses import Senses
+
+_ABOUT_TEXT = re.compile(
+    r"\b(?:says?|written|writing|read|text|words?|letters?|title|label|mail|envelope|address(?:ed)?|receipt|invoice|"
+    r"price|date|expir\w+|ingredients|brand|author|headline|licen[sc]e plate|speed limit|error|screenshot|document)\b"
+)
+_WANTS_SENTENCE = re.compile(r"\b(?:why|describe|explain|caption|summari[sz]e|tell me about|happening|going on|differen(?:t|ce) between)\b")
+_DETAILED_FROM_PIXELS = 1_000_000
+_HINT_CHARACTERS = 600
+
+
+@dataclass(frozen=True)
+class VlmAnswer:
+    text: str
+    probability: float | None
+    form: str
+
+
+def ask_vlm(senses: Senses, shown: Sequence[tuple[Picture, Box]], question: str) -> VlmAnswer:
+    templates, lowered = prompts.load("vlm"), question.lower()
+    form: str = wording.answer_form(question)
+    if form == "open" and _WANTS_SENTENCE.search(lowered):
+        form = "long"
+    prompt = question.strip() if "yes or no" in lowered else templates[form].format(question=question.strip())
+    is_about_text = bool(_ABOUT_TEXT.search(lowered))
+    if is_about_text and (text := " ".join(line["text"] for picture, box in shown for line in lines_in(senses, picture, box))):
+        prompt = templates["text_hint"].format(text=text[:_HINT_CHARACTERS]) + prompt
+    views = [view_of(picture, box, detailed=is_about_text and len(shown) == 1 and area(box) > _DETAILED_FROM_PIXELS) for picture, box in shown]
+    options = ["yes", "no"] if form in ("yes_no", "statement") else wording.choices_in(question)
+    reply, probability = senses.vlm_reply(views, prompt, options, form == "long")
+    return VlmAnswer(_tidied(reply, form), probability, form)
+
+
+def view_of(picture: Picture, box: Box, *, detailed: bool = False) -> View:
+    return View((picture.digest, tuple(map(round, box))), lambda: picture.crop(box, 0.1), detailed)
+
+
+def _tidied(reply: str, form: str) -> str:
+    text = " ".join(reply.split())
+    if not text:
+        raise ModelError("the VLM gave an empty answer")
+    if form == "long":
+        return text[: text.rindex(".") + 1] if "." in text else text
+    text = text.strip("*\"' .").lower() or text
+    if form in ("yes_no", "statement") and (word := re.match(r"(yes|true)\b|(no|false)\b", text)):
+        return "yes" if word[1] else "no"
+    if form == "number":
+        numbers = (word if word.isdecimal() else str((NUMBER_WORDS | {"none": 0, "no": 0}).get(word, "")) for word in wording.words(text))
+        return next(filter(None, numbers), text)
+    return text
+
+
+def chance_of_yes(answer: VlmAnswer) -> float:
+    sureness = answer.probability or 0.85
+    return sureness if answer.text == "yes" else 1 - sureness

@@ -1,0 +1,99 @@
+"""What a noun means in terms of a detector's classes."""
+
+import difflib
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+
+from seewhy import fitted
+
+ANYTHING = ("object", "thing", "item", "anything", "something")
+_IRREGULAR = {
+    "people": "person", "persons": "person", "children": "child", "mice": "mouse", "geese": "goose", "feet": "foot",
+    "teeth": "tooth", "oxen": "ox", "busses": "bus",
+}  # fmt: skip
+_PLURAL_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"), ("men", "man"))
+_NOT_PLURALS = ("glasses", "shorts")
+_TRAILING_CONDITION = re.compile(r" (?:of|with|without|in|on|at|near|that|who|which|\w+ing) .*")
+_SCOPES = {"=": "same", ">": "narrower", "<": "wider"}
+
+
+@dataclass(frozen=True)
+class Meaning:
+    labels: frozenset[str]
+    scope: str
+    """Whether the noun is the `same` as these classes, `narrower` or `wider`."""
+    word: str
+    phrase: str = ""
+    """The whole phrase, if it says more than `word`."""
+
+
+def cleaned(name: str) -> str:
+    return re.sub(r"^(?:the|an?|some|any) ", "", " ".join(name.lower().replace("_", " ").split()))
+
+
+def singulars(word: str) -> Iterator[str]:
+    """The word, then each singular that it may be the plural of."""
+    yield word
+    head, _, last = word.rpartition(" ")
+    if word in _NOT_PLURALS:
+        return
+    forms = [_IRREGULAR[last]] if last in _IRREGULAR else [last.removesuffix(end) + new for end, new in _PLURAL_ENDINGS if last.endswith(end)]
+    yield from (f"{head} {form}".strip() for form in forms)
+
+
+def singular(word: str) -> str:
+    """The form for a prompt: the first singular that is a known word, else the word itself."""
+    known = known_words()
+    return next((form for form in list(singulars(word))[1:] if form.split()[-1:] and form.split()[-1] in known and not word.endswith("ss")), word)
+
+
+@cache
+def known_words() -> frozenset[str]:
+    return frozenset(fitted.load_json("words")["known"])
+
+
+@lru_cache(maxsize=4)
+def _vocabulary(labels: frozenset[str]) -> dict[str, Meaning]:
+    table = {label: Meaning(frozenset([label]), "same", label) for label in labels}
+    for line in Path(__file__).with_name("nouns.txt").read_text("utf-8").splitlines():
+        if not line.startswith("#"):
+            classes, sign, words = re.split(r" ([=<>]) ", line)
+            wanted = set(classes.split(", "))
+            # A detector that lacks some of a word's classes cannot rule the word out.
+            scope = _SCOPES[sign] if wanted <= labels else "wider"
+            for word in words.split(", ") if wanted & labels else ():
+                if word not in labels or word in wanted:
+                    table[word] = Meaning(frozenset(wanted & labels), scope, word)
+    return table | {word: Meaning(labels, "wider", "object") for word in ANYTHING}
+
+
+def meaning_of(name: str, labels: Collection[str]) -> Meaning | None:
+    """None if the detector has no class for the phrase's head noun."""
+    vocabulary = _vocabulary(frozenset(labels) - {"n/a"})
+    phrase = cleaned(name)
+    for core in (phrase, _TRAILING_CONDITION.sub("", phrase)):
+        words = core.split()
+        for start in range(len(words) if core == _TRAILING_CONDITION.sub("", core) else 1):
+            head = " ".join(words[start:])
+            if word := next((form for form in singulars(head) if form in vocabulary), None):
+                found = vocabulary[word]
+                return found if head == phrase else Meaning(found.labels, found.scope, word, phrase.replace(head, word))
+    return _respelled(phrase, vocabulary)
+
+
+def _respelled(phrase: str, vocabulary: dict[str, Meaning]) -> Meaning | None:
+    forms = list(singulars(phrase))
+    if len(phrase) < 4 or any(set(form.split()) <= known_words() for form in forms):
+        return None
+    alike = [word for word in (*vocabulary, *_IRREGULAR) if word[0] == phrase[0] and abs(len(word) - len(phrase)) <= 2]
+    nearest = [match for form in forms for match in difflib.get_close_matches(form, alike, n=1, cutoff=0.82)]
+    return vocabulary.get(_IRREGULAR.get(nearest[0], nearest[0])) if nearest else None
+
+
+def words_for(label: str, labels: Collection[str]) -> set[str]:
+    """Every word that can cover a class: itself, its synonyms, and narrower and wider nouns."""
+    vocabulary = _vocabulary(frozenset(labels) - {"n/a"})
+    return {label} | {word for word, meaning in vocabulary.items() if label in meaning.labels and word not in ANYTHING}

@@ -1,0 +1,40 @@
+"""The text written in a region."""
+
+import difflib
+import itertools
+import re
+import unicodedata
+from typing import Any
+
+from seewhy.images import Picture
+from seewhy.perception.boxes import Box, in_pixels, share_inside
+from seewhy.perception.senses import Senses
+
+
+def lines_in(senses: Senses, picture: Picture, box: Box) -> list[dict[str, Any]]:
+    lines = [line | {"box": in_pixels(line["box"], picture.box)} for line in senses.text_lines(picture)]
+    return [line for line in lines if share_inside(line["box"], box) >= 0.5]
+
+
+def _words(text: str) -> list[str]:
+    plain = "".join(letter for letter in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(letter))
+    return re.findall(r"[a-z]+|\d+|[^\W_]", plain.replace("'", ""))
+
+
+def chance_written(lines: list[dict[str, Any]], text: str) -> float:
+    """Spaces are ignored, since OCR drops and adds them; a match still has to start and end with a word."""
+    wanted = "".join(_words(text))
+    words = [(word, line["score"]) for line in lines for word in _words(line["text"])]
+    if not wanted or not words:
+        return 0.2
+    chance = 0.06
+    for start in range(len(words)):
+        for run in itertools.accumulate(word for word, _ in words[start : start + len(wanted)]):
+            if run == wanted:
+                return 0.97
+            if abs(len(run) - len(wanted)) <= 1 and difflib.SequenceMatcher(None, run, wanted).ratio() >= 0.8:
+                # One letter off: either a near miss, or a misreading if the reader was unsure.
+                chance = max(chance, min(0.1 + 4 * (1 - words[start][1]), 0.7))
+            elif len(wanted) >= 4 and wanted in run and run == words[start][0] and len(run) >= len(wanted) + 3:
+                chance = max(chance, 0.55)
+    return chance

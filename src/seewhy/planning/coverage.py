@@ -1,0 +1,45 @@
+"""Catches a plan that leaves out part of its question, the worst mistake that a planner can make."""
+
+import re
+from functools import cache
+
+from seewhy import fitted, wording
+
+_NEGATION = re.compile(r"\b(?:not|without|no|none|neither|nobody|except)\b|n't\b")
+_HARMLESS_NEGATION = re.compile(
+    r"yes (?:or |/ ?)no|yes/no|or not\b|no more (?:and )?no (?:less|fewer)|(?:no|not|n't) (?:more|fewer|less|as many)\b"
+)
+_FRAMING = re.compile(r"\b(?:you|i|we) \w+|\b\w+ (?:image|picture|photo)s\b|^(?:point|pick|look)\w*")
+_OWN_FRAME = re.compile(
+    r"\b(?:his|her|its|their|\w+'s) (?:own )?(?:left|right)\b|\bfacing\b|\b(?:point of view|perspective)\b|\bfrom the \w+'s\b"
+)
+
+
+@cache
+def _content_words() -> frozenset[str]:
+    """Words that plans in training nearly always copy."""
+    return frozenset(fitted.load_json("words")["content"])
+
+
+def uses_own_frame(question: str) -> bool:
+    """Boxes show the viewer's left and right, not an object's own."""
+    return bool(_OWN_FRAME.search(re.sub(r"\b(?:viewer|camera)'s", "", question)))
+
+
+def copied_words(expression: str) -> set[str]:
+    return {word for text in re.findall(r'"([^"]*)"', expression) for word in wording.words(text)}
+
+
+def left_out(question: str, expression: str) -> list[str]:
+    """The words of a normalised question that the expression does not account for."""
+    copied, question = copied_words(expression), _FRAMING.sub("", question)
+    # "Does the sign say X?" reads the whole image, so it need not name the sign.
+    reads_text = ".says(" in expression or ".read_text(" in expression
+    missing = [word for word in wording.words(question) if word in _content_words() and word not in copied and not reads_text]
+    used = wording.numbers_in(expression)
+    stated = (word for word in wording.words(question) if word.isdecimal() or word in wording.NUMBER_WORDS)
+    missing += [word for word in stated if word not in copied and not wording.numbers_in(word) <= used | {0, 1}]
+    negation = _NEGATION.search(_HARMLESS_NEGATION.sub("", question))
+    if negation and negation[0] not in copied and not re.search(r"not|== 0|<|!=|clear_of", expression):
+        missing.append(negation[0])
+    return missing

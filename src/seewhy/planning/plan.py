@@ -1,0 +1,18 @@
+"""What a planner gives."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Plan:
+    program: str
+    probability: float = 1.0
+    handed_over: str | None = None
+    """Why the program only passes the question on, if it does."""
+    refused: str | None = None
+    """Why the sandbox does not accept the program, if it does not."""
+
+    @property
+    def trust(self) -> float:
+        """The chance that the program says what the question does. A planner that gave up vouches for little."""
+        return 0.1 if self.handed_over else self.probability

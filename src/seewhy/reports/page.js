@@ -1,0 +1,29 @@
+const all = (selector) => [...document.querySelectorAll(selector)];
+
+for (const line of all(".line[role]")) {
+  const choose = () => {
+    const chosen = line.ariaPressed === "true" ? "summary" : line.dataset.line;
+    for (const other of all(".line[role]")) other.ariaPressed = String(other.dataset.line === chosen);
+    for (const box of all(".box")) box.hidden = box.dataset.line !== chosen;
+  };
+  line.addEventListener("click", choose);
+  line.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" || event.key === " ") {
+      event.preventDefault();
+      choose();
+    }
+  });
+}
+
+const bar = document.querySelector(".bar");
+if (bar) {
+  const cards = all("article").map((card) => [card, [...card.querySelectorAll("h2, p")].map((part) => part.textContent).join(" ").toLowerCase()]);
+  const filter = () => {
+    const flags = all(".bar :checked").map((input) => input.value);
+    const words = bar.querySelector("[type=search]").value.toLowerCase();
+    for (const [card, text] of cards) card.hidden = !(flags.every((flag) => card.dataset.flags.includes(flag)) && text.includes(words));
+    bar.querySelector("output").value = `${cards.filter(([card]) => !card.hidden).length} of ${cards.length}`;
+  };
+  bar.addEventListener("input", filter);
+  filter();
+}

@@ -1,0 +1,34 @@
+"""Routes a request to its task."""
+
+from functools import partial
+
+from seewhy.engine import Engine
+from seewhy.errors import RefusedError
+from seewhy.images import Picture
+from seewhy.records import Listener, Request, Result, ignore_progress
+from seewhy.tasks import caption, classify, color, game, referring, statements
+
+
+def _plan(engine: Engine, request: Request, _: list[Picture], result: Result) -> None:
+    plan = engine.plan(request.question, request.options["task"], request.options["images"])
+    result.program, result.confidence, result.fallback_reason = plan.program, plan.probability, plan.handed_over
+    if plan.refused:
+        raise RefusedError(f"no valid program came: {plan.refused}")
+    result.source = "vlm" if plan.handed_over else "program"
+
+
+_TASKS = {
+    "plan": _plan,
+    "filter": statements.holds,
+    "locate": referring.locate,
+    "describe": referring.describe,
+    "caption": caption.caption,
+    "classify": classify.classify,
+    "color": color.name_or_hear,
+    "game": game.play,
+}
+
+
+def perform(engine: Engine, request: Request, listener: Listener = ignore_progress) -> Result:
+    work = _TASKS.get(request.task)
+    return engine.perform(request, listener, partial(work, engine) if work else None)

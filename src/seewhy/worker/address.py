@@ -1,0 +1,43 @@
+"""Where a home's worker listens, and what must match for a client to use it."""
+
+import hashlib
+import os
+import stat
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from seewhy.installation import fingerprint
+from seewhy.settings import MODEL_SETTINGS, Settings
+
+_LONGEST_SOCKET_PATH = 100
+_RELEVANT_VARIABLES = ("OPENAI_", "HF_", "CUDA_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "ALL_PROXY", "SSL_CERT")
+
+
+def worker_folder(home: Path) -> Path:
+    """Only its owner can enter it. Raises `OSError` if there can be no such folder."""
+    folder = home / "worker"
+    if len(os.fsencode(folder / "socket")) > _LONGEST_SOCKET_PATH:
+        folder = Path("/tmp", f"seewhy-{os.getuid()}-{hashlib.sha256(os.fsencode(home)).hexdigest()[:16]}")
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.mkdir(mode=0o700, exist_ok=True)
+    status = folder.lstat()
+    if status.st_uid != os.getuid() or not stat.S_ISDIR(status.st_mode) or status.st_mode & 0o077:
+        raise PermissionError(f"{folder} is not private to this user")
+    return folder
+
+
+def resident_settings(settings: Settings) -> Settings:
+    """Each request says for itself whether to use the cache and the history."""
+    return replace(settings, cache=True, history=True)
+
+
+def identity(settings: Settings) -> str:
+    variables = sorted(item for item in os.environ.items() if item[0].upper().startswith(_RELEVANT_VARIABLES))
+    named = [getattr(settings, name) for name in MODEL_SETTINGS]
+    stamps = [_stamp(Path(name)) for name in named if os.path.isabs(name)]
+    return hashlib.sha256(repr((fingerprint(), sys.prefix, resident_settings(settings), variables, stamps)).encode()).hexdigest()
+
+
+def _stamp(model: Path) -> int:
+    return max((file.stat().st_mtime_ns for file in (model, *model.glob("*")) if file.exists()), default=0)

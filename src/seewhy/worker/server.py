@@ -1,0 +1,85 @@
+"""The resident worker: one engine behind an owner-only socket, serving one request at a time."""
+
+import contextlib
+import fcntl
+import json
+import os
+import signal
+import socket
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from seewhy.records import Progress, Request
+from seewhy.settings import Settings
+from seewhy.worker.address import identity, worker_folder
+
+_POLL_SECONDS = 1.0
+_CLIENT_SECONDS = 30.0
+
+
+class _ClientGone(BaseException):
+    """Not an `Exception`, so that it passes every handler between a progress event and the server."""
+
+
+def _send(connection: socket.socket, **message: Any) -> None:
+    try:
+        connection.sendall(json.dumps(message).encode() + b"\n")
+    except OSError:
+        raise _ClientGone from None
+
+
+def serve(settings: Settings) -> None:
+    folder = worker_folder(settings.home)
+    with (folder / "lock").open("a+") as lock, socket.socket(socket.AF_UNIX) as listener:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return
+        lock.truncate(0)
+        print(os.getpid(), file=lock, flush=True)
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        address = folder / "socket"
+        address.unlink(missing_ok=True)
+        try:
+            listener.bind(str(address))
+            address.chmod(0o600)
+            listener.listen(128)
+            _accept_until_idle(listener, address, settings)
+        finally:
+            address.unlink(missing_ok=True)
+
+
+def _accept_until_idle(listener: socket.socket, address: Path, settings: Settings) -> None:
+    ours = identity(settings)
+    from seewhy.engine import Engine
+    from seewhy.tasks.dispatch import perform
+
+    listener.settimeout(_POLL_SECONDS)
+    last_used = time.monotonic()
+    with Engine(settings) as engine:
+        while address.exists() and time.monotonic() - last_used < settings.worker_idle_seconds:
+            with contextlib.suppress(TimeoutError, _ClientGone), listener.accept()[0] as connection:
+                connection.settimeout(_CLIENT_SECONDS)
+                with connection.makefile("rb") as lines:
+                    line = lines.readline()
+                if not line.endswith(b"\n"):
+                    continue
+                message = json.loads(line)
+                if message["identity"] != ours:
+                    return
+                _send(connection, accepted=True)
+
+                def report(progress: Progress, connection: socket.socket = connection) -> None:
+                    _send(connection, progress=vars(progress))
+
+                result = perform(engine, Request(**message["request"]), report)
+                last_used = time.monotonic()
+                _send(connection, result=result.to_dict())
+                engine.sandbox.prepare()
+
+
+if __name__ == "__main__":
+    given = json.loads(sys.argv[1])
+    serve(Settings(**given | {"home": Path(given["home"])}))

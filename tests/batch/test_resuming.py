@@ -1,0 +1,115 @@
+import csv
+import json
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from seewhy import InputError, Result
+from seewhy.batch.evaluation import evaluate
+from seewhy.batch.questions import Row
+from seewhy.batch.running import one_by_one, run_batch
+from seewhy.batch.scoring import is_right
+
+
+@pytest.fixture
+def questions(tmp_path, photo, models):
+    models.plans = {"How many dogs?": 'scene.count("dogs")', "Is there a cat?": 'scene.exists("cat")'}
+    Image.open(photo).rotate(180).save(tmp_path / "other.png")
+    rows = ["1,photo.png,How many dogs?,two", "1,other.png,Is there a cat?,no", "2,gone.png,Is there a cat?,no", "3,photo.png,=1+1,2"]
+    (tmp_path / "q.csv").write_text("\n".join(["id,image,question,answer", *rows]))
+    return tmp_path / "q.csv"
+
+
+@pytest.fixture
+def batch(engine, questions):
+    def run(output, mode="auto", on_progress=lambda *_: None):
+        return run_batch(questions, output, mode, engine.settings, one_by_one(engine.perform), on_progress)
+
+    return run
+
+
+def test_rows_come_out_in_order_and_a_bad_one_stops_nothing(batch, tmp_path):
+    summary = batch(tmp_path / "out.jsonl")
+    results = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
+    assert [(result["id"], result["answer"]) for result in results] == [("1", "2"), ("1", "no"), ("2", None), ("3", "maybe")]
+    assert (dict(summary.paths), summary.right, summary.labelled) == ({"program": 2, "vlm": 1, "error": 1}, 2, 4)
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv"])
+def test_a_file_cut_anywhere_resumes_to_every_row_once(batch, tmp_path, name):
+    output = tmp_path / name
+    batch(output)
+    whole = output.read_bytes()
+    for cut in range(0, len(whole), len(whole) // 23):
+        output.write_bytes(whole[:cut])
+        summary = batch(output)
+        assert [result.details["row"]["position"] for result in summary.file.results()] == [1, 2, 3, 4]
+        kept = whole[: whole.rfind(b"}\n" if name == "out.jsonl" else b"\r\n", 0, cut) + 1]
+        assert output.read_bytes().startswith(kept)
+    assert summary.kept == 3
+
+
+def test_changed_rows_images_and_settings_are_redone(batch, questions, tmp_path):
+    output = tmp_path / "out.jsonl"
+    batch(output)
+    assert batch(output).kept == 4
+    questions.write_text(questions.read_text().replace("=1+1", "Why?"))
+    Image.new("RGB", (9, 9)).save(tmp_path / "other.png")
+    assert batch(output).kept == 2
+    assert batch(output, "vlm").kept == 0
+    assert len(output.read_text().splitlines()) == 4
+
+
+def test_formulas_stay_text_in_csv(batch, tmp_path):
+    batch(tmp_path / "out.csv")
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert list(csv.DictReader(file))[3]["question"] == "'=1+1"
+
+
+@pytest.mark.parametrize("content", ["my notes", '{"run": "morning"}\n', '{"name": 1}\n'])
+def test_an_unrelated_file_is_never_overwritten(batch, tmp_path, content):
+    (tmp_path / "out.jsonl").write_text(content)
+    with pytest.raises(InputError, match="not a result file"):
+        batch(tmp_path / "out.jsonl")
+    assert (tmp_path / "out.jsonl").read_text() == content
+
+
+def test_another_question_files_results_are_never_overwritten(batch, engine, tmp_path):
+    batch(tmp_path / "out.jsonl")
+    (tmp_path / "new.csv").write_text("image,question\nphoto.png,Why?")
+    with pytest.raises(InputError, match="not a result file"):
+        run_batch(tmp_path / "new.csv", tmp_path / "out.jsonl", "auto", engine.settings, one_by_one(engine.perform), print)
+
+
+def test_the_input_is_never_overwritten(batch, questions, tmp_path):
+    (tmp_path / "link.csv").symlink_to(questions)
+    with pytest.raises(InputError, match="question file itself"):
+        batch(tmp_path / "link.csv")
+
+
+def test_a_second_run_on_the_same_output_is_refused(batch, tmp_path):
+    with pytest.raises(InputError, match="another run"):
+        batch(tmp_path / "out.jsonl", on_progress=lambda *_: batch(tmp_path / "out.jsonl"))
+
+
+def test_results_in_format_1_can_be_read():
+    from seewhy.batch.formats import JsonLines
+
+    result = JsonLines().decode(Path(__file__).with_name("format_1.jsonl").read_bytes())
+    assert (result.answer, result.details["row"]["position"]) == ("2", 1)
+
+
+def test_eval_compares_modes_on_the_same_rows(engine, questions):
+    [suite] = evaluate([questions], ["auto", "vlm"], engine.perform, lambda *_: None)
+    scores = suite.scores()["modes"]
+    assert (scores["auto"]["accuracy"]["value"], scores["vlm"]["accuracy"]["value"]) == (0.5, 0)
+    assert (scores["auto"]["gain_over_vlm"]["wins"], scores["auto"]["errors"]) == (2, 1)
+
+
+def test_boxes_count_at_half_overlap_and_errors_are_wrong():
+    row = Row(1, "", task="locate", box=[0, 0, 10, 10])
+    assert is_right(row, Result(boxes=[[0, 0, 10, 6]]))
+    assert not is_right(row, Result(boxes=[[0, 0, 10, 4], [0, 0, 10, 10]]))
+    assert is_right(Row(1, "", task="locate"), Result(error={"kind": "not_found"}))
+    assert not is_right(Row(1, "", answers=["no"]), Result(error={"kind": "not_found"}))

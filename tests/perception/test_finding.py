@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+
+from seewhy.perception import layout
+from seewhy.perception.calibration import calibrated
+from seewhy.perception.nouns import meaning_of
+from seewhy.perception.shapes import find_shapes
+
+LABELS = ["person", "dog", "cat", "refrigerator", "knife", "bus", "horse", "hot dog", "wine glass", "cup", "dining table", "giraffe", "bear"]
+
+
+@pytest.mark.parametrize(
+    ("name", "labels", "scope"),
+    [
+        ("People", {"person"}, "same"),
+        ("knives", {"knife"}, "same"),
+        ("buses", {"bus"}, "same"),
+        ("the fridge", {"refrigerator"}, "same"),
+        ("hot dogs", {"hot dog"}, "same"),
+        ("wine glasses", {"wine glass"}, "same"),
+        ("girafes", {"giraffe"}, "same"),
+        ("cups of coffee", {"cup"}, "same"),
+        ("man with a dog", {"person"}, "narrower"),
+        ("kids", {"person"}, "narrower"),
+        ("puppies", {"dog"}, "narrower"),
+        ("pets", {"cat", "dog"}, "wider"),
+    ],
+)
+def test_everyday_words_map_onto_classes(name, labels, scope):
+    meaning = meaning_of(name, LABELS)
+    assert (meaning.labels, meaning.scope) == (labels, scope)
+
+
+@pytest.mark.parametrize("name", ["muffin", "house", "beard", "glasses", "dog collar", "table lamp", "picture of a dog"])
+def test_other_nouns_are_not_forced_onto_a_class(name):
+    assert meaning_of(name, LABELS) is None
+
+
+@pytest.mark.parametrize("model", ["facebook/detr-resnet-50", "some other detector"])
+@pytest.mark.parametrize("looks", [1, 2])
+def test_duplicates_and_second_labels_count_once(model, looks):
+    rows = np.array([[0.1, 0.1, 0.5, 0.5, 0.995, 1], [0.11, 0.1, 0.5, 0.52, 0.9, 1], [0.1, 0.1, 0.5, 0.51, 0.6, 2], [0.6, 0.6, 0.9, 0.9, 0.99, 1]])
+    likely = [row for row in calibrated([rows] * looks, model) if row[4] > 0.5]
+    assert [(round(row[0], 1), row[5]) for row in likely] == [(0.1, 1), (0.6, 1)]
+
+
+def test_drawn_shapes_are_found_also_after_jpeg(tmp_path):
+    image = Image.new("RGB", (700, 300), "white")
+    draw = ImageDraw.Draw(image)
+    for x, sides, colour in ((80, 3, "red"), (220, 5, "green"), (360, 6, "blue")):
+        draw.regular_polygon((x, 80, 55), sides, fill=colour)
+    draw.ellipse((440, 30, 540, 130), fill="orange", outline="black", width=3)
+    draw.rectangle((40, 180, 240, 260), fill="purple")
+    draw.rectangle((300, 180, 380, 260), outline="black", width=4)
+    image.save(tmp_path / "shapes.jpg", quality=90)
+    for version in (image, Image.open(tmp_path / "shapes.jpg")):
+        assert sorted(shape["kind"] for shape in find_shapes(version)) == ["circle", "hexagon", "pentagon", "rectangle", "square", "triangle"]
+
+
+def test_a_photo_has_no_drawn_shapes(samples):
+    assert find_shapes(Image.open(samples / "coffee.jpg")) == []
+
+
+@pytest.mark.parametrize(
+    ("relation", "holds"),
+    [("on", True), ("above", True), ("touching", True), ("near", True), ("smaller than", True), ("below", False), ("containing", False), ("far from", False)],
+)
+def test_a_cup_on_a_table(relation, holds):
+    assert (layout.relation_chance(relation, (40, 30, 60, 58), (0, 50, 100, 100), lambda _: 1.0) > 0.5) is holds
+
+
+def test_overlapping_boxes_far_apart_in_depth_do_not_touch():
+    assert layout.relation_chance("touching", (40, 30, 60, 58), (0, 50, 100, 100), lambda box: 1.0 + box[0]) < 0.1

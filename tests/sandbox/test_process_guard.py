@@ -1,0 +1,97 @@
+"""The process guard by itself: plain Python runs after `confine`, with no RestrictedPython."""
+
+import contextlib
+import json
+import socket
+import subprocess
+import sys
+
+import psutil
+import pytest
+from fakes import program
+from hypothesis import given
+from hypothesis import strategies as st
+
+from seewhy.errors import ProgramError
+from seewhy.evidence.inquiry import Inquiry
+from seewhy.evidence.witness import Witness
+from seewhy.evidence.worlds import World
+from seewhy.images import open_picture
+from seewhy.records import ignore_progress
+from seewhy.sandbox.process import child_command, parse_message
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the kernel guards are Linux's")
+
+
+def attempt(action, *, confined):
+    code = f"import os, socket; from seewhy.sandbox.confine import confine; {'confine()' if confined else ''}\n"
+    code += f"try:\n    {action}\n    print('allowed')\nexcept (OSError, MemoryError):\n    print('denied')"
+    return subprocess.run(child_command(code), capture_output=True, text=True, timeout=30).stdout.split()[-1]
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        "open({secret!r}).read()",
+        "open({secret!r} + '.new', 'w')",
+        "os.listdir(os.path.dirname({secret!r}))",
+        "os.unlink({secret!r})",
+        "socket.socket().connect(('127.0.0.1', {port}))",
+        "os.fork() or os._exit(0)",
+        "os.kill(os.getppid(), 0)",
+        "bytearray(700 << 20)",
+    ],
+)
+def test_the_kernel_denies_what_an_unconfined_process_may_do(tmp_path, action):
+    secret = tmp_path / "secret"
+    secret.write_text("private")
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        action = action.format(secret=str(secret), port=listener.getsockname()[1])
+        assert attempt(action, confined=True) == "denied"
+        assert attempt(action, confined=False) == "allowed"
+
+
+def children():
+    return [child for child in psutil.Process().children() if "sandbox.child" in " ".join(child.cmdline())]
+
+
+def test_the_child_inherits_no_environment_or_descriptors(run, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "secret")
+    run(program("return 1"))
+    [child] = children()
+    assert "secret" not in json.dumps(child.environ())
+    assert not child.open_files()
+
+
+def test_a_child_killed_mid_program_is_an_error_and_is_replaced(run, engine, models, monkeypatch):
+    monkeypatch.setattr(models, "reply", lambda *_: [child.kill() for child in children()] and ("late", 1.0))
+    assert "ended unexpectedly" in run(program("return scene.simple_query()")).error["message"]
+    assert run(program("return 5")).answer == "5"
+    engine.close()
+    assert not children()
+
+
+@given(st.binary(max_size=60) | st.sampled_from([b"[" * 100_000, b'{"type": NaN}', b"[]", b'{"type": "call"}']))
+def test_any_bytes_are_a_message_or_a_program_error(line):
+    with contextlib.suppress(ProgramError):
+        assert isinstance(parse_message(line)["type"], str)
+
+
+def test_any_call_is_served_or_a_program_error(engine, photo):
+    junk = st.recursive(st.none() | st.integers() | st.text(max_size=4) | st.floats(allow_nan=False), st.lists, max_leaves=4)
+    edges = st.lists(st.integers(-1, 100), min_size=4, max_size=4)
+    region = st.fixed_dictionaries({"image": st.integers(-1, 1), "box": edges.map(sorted) | edges, "name": st.text(max_size=3), "score": junk | st.just(1)})
+    words = st.sampled_from(["dog", "left", "any", "near", "on", "largest", "nearest", "red"]) | junk
+    values = {"region": region | junk, "regions": st.lists(region, max_size=2), "others": st.lists(region, max_size=2)}
+    operations = {name[4:]: method.__code__.co_varnames[1 : method.__code__.co_argcount] for name, method in vars(Witness).items() if name.startswith("_on_")}
+    pictures = [open_picture(photo)]
+
+    @given(st.data())
+    def calls(data):
+        for operation, names in operations.items():
+            arguments = {name: data.draw(values.get(name, words | st.lists(words, max_size=2))) for name in names}
+            witness = Witness(Inquiry(engine.senses, pictures, ignore_progress, closer=False), World(0))
+            with contextlib.suppress(ProgramError):
+                assert json.dumps(witness(operation, arguments, 1), allow_nan=False)
+
+    calls()

@@ -1,0 +1,127 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from fakes import program
+from PIL import Image
+
+from seewhy import Engine, InputError, Request, SeewhyError
+
+COUNT = "How many dogs are there?"
+KEYS = {"run", "id", "question", "images", "answer", "source", "fallback_reason", "confidence", "program", "boxes", "steps", "models", "seconds", "error"}
+
+
+@pytest.fixture(autouse=True)
+def counting_plan(models):
+    models.plans[COUNT] = 'scene.count("dogs")'
+
+
+def test_a_sure_program_answers_without_the_vlm(engine, models, photo):
+    result = engine.ask(photo, COUNT)
+    assert (result.answer, result.source, result.fallback_reason) == ("2", "program", None)
+    assert "vlm" not in models.calls
+    assert json.loads(json.dumps(result.to_dict())).keys() >= KEYS
+
+
+def test_confidence_is_marked_uncalibrated_with_other_models(engine, photo):
+    assert engine.ask(photo, COUNT).details["calibrated"] is False
+
+
+@pytest.mark.parametrize(
+    ("plan", "reason"),
+    [
+        (None, "open-ended"),
+        ('scene.the("bench").count("dog")', "no bench was found"),
+        ('scene.count("muffins")', "no detector here"),
+        (program("return 1 / 0"), "ZeroDivisionError"),
+        (program("return 'many'"), "calls for a number"),
+        (program("pass"), "returned nothing"),
+        (program("return open('x')"), "'open' is not available"),
+        (program("return scene.simple_query('How many?')"), "only passes the question on"),
+        (program("try:", "    return scene.count('muffin')", "except Exception:", "    return 0"), "no detector here"),
+    ],
+)
+def test_the_vlm_answers_when_the_program_cannot_and_says_why(engine, models, photo, plan, reason):
+    models.plans[COUNT], models.vlm_answer = plan, ("Seven.", 0.6)
+    result = engine.ask(photo, COUNT)
+    assert (result.answer, result.source) == ("7", "vlm")
+    assert reason in result.fallback_reason
+    assert result.program.startswith("def execute_command")
+
+
+def test_a_missing_detector_is_never_zero(engine, models, photo):
+    models.broken, models.vlm_answer = {"detector"}, ("3", 0.6)
+    assert engine.ask(photo, COUNT).answer == "3"
+    with pytest.raises(SeewhyError, match="the detector is missing"):
+        engine.ask(photo, COUNT, mode="program")
+    models.broken.add("vlm")
+    with pytest.raises(SeewhyError, match="the vlm is missing"):
+        engine.ask(photo, COUNT)
+
+
+@pytest.mark.parametrize("question", ["Is the cup on his left?", "Is the dog facing the cat?", "From the driver's seat, is the cup left of the dog?"])
+def test_an_objects_own_frame_goes_to_the_vlm(engine, models, photo, question):
+    models.plans[question] = 'scene.exists("dog")'
+    assert "own left" in engine.ask(photo, question).fallback_reason
+
+
+def test_program_mode_simply_runs_a_hand_over(engine, photo):
+    result = engine.ask(photo, "What is this?", mode="program")
+    assert (result.answer, result.source, result.fallback_reason) == ("maybe", "program", None)
+
+
+def test_a_doubtful_box_gives_a_range_and_less_confidence(engine, models, photo):
+    sure = engine.ask(photo, COUNT, mode="program").confidence
+    models.objects.append(("dog", (0.35, 0.5, 0.5, 0.9), 0.33))
+    doubtful = engine.perform(Request(COUNT, [photo], mode="program", cache=False))
+    assert (doubtful.answer, doubtful.details["alternatives"][0]["answer"]) == ("2", "3")
+    assert doubtful.confidence < sure
+
+
+def test_a_question_is_planned_and_an_image_detected_once(engine, models, photo):
+    engine.ask(photo, COUNT)
+    models.calls.clear()
+    with Engine(toolbox=models) as later:
+        assert later.ask(photo, COUNT).steps[0]["cached"]
+        assert not models.calls
+        later.perform(Request(COUNT, [photo], cache=False))
+    assert {"planner", "detector"} <= set(models.calls)
+
+
+def test_a_changed_image_is_seen_afresh(engine, models, photo):
+    engine.ask(photo, COUNT)
+    Image.open(photo).rotate(180).save(photo)
+    models.objects.pop(0)
+    assert engine.ask(photo, COUNT).answer == "1"
+
+
+@pytest.mark.parametrize(("question", "cause"), [("  ", "empty"), ("dog " * 300, "limit of 1,000"), ("\udcff", "UTF-8")])
+def test_a_bad_question_is_refused_before_any_model_loads(engine, models, photo, question, cause):
+    with pytest.raises(InputError, match=cause):
+        engine.ask(photo, question)
+    assert not models.calls
+
+
+def test_images_may_be_paths_bytes_or_pillow_images(engine, photo):
+    assert {engine.ask(image, COUNT).answer for image in (Path(photo), Path(photo).read_bytes(), Image.open(photo))} == {"2"}
+
+
+def test_threads_can_share_an_engine(engine, photo):
+    with ThreadPoolExecutor(6) as pool:
+        results = list(pool.map(lambda _: engine.ask(photo, COUNT), range(12)))
+    assert {result.answer for result in results} == {"2"}
+    assert len({result.run for result in results}) == 12
+
+
+def test_a_kept_correction_replaces_the_plan(engine, photo):
+    engine.runs.keep_correction("how many dogs are there", "ask", 1, program("return scene.count('dog') + 10"))
+    assert engine.ask(photo, COUNT, mode="program").answer == "12"
+
+
+def test_an_unwritable_home_loses_the_history_but_not_the_answer(models, photo):
+    notes = []
+    with Engine(toolbox=models, home=Path(photo, "home")) as engine:
+        result = engine.perform(Request(COUNT, [photo]), notes.append)
+    assert (result.answer, result.run) == ("2", None)
+    assert any("not stored" in note.message for note in notes)

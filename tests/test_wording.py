@@ -1,0 +1,39 @@
+import pytest
+
+from seewhy import wording
+from seewhy.answers import normalised
+
+
+@pytest.mark.parametrize(
+    ("question", "form"),
+    [
+        ("How many dogs?", "number"),
+        ("Could you count the cups?", "number"),
+        ("Is there a cat or a dog?", "yes_no"),
+        ("Are there 3 or more people?", "yes_no"),
+        ("Please tell me if the door is open", "yes_no"),
+        ("The cat is on the mat.", "statement"),
+        ("Is the door open or closed?", "open"),
+        ("Are there more cats or more dogs?", "open"),
+        ("The truck is which color", "open"),
+        ("Can you describe this?", "open"),
+        ("¿Qué hay en la foto?", "open"),
+    ],
+)
+def test_the_form_of_answer_follows_the_wording(question, form):
+    assert wording.answer_form(question) == form
+
+
+def test_either_or_questions_give_their_options():
+    assert wording.choices_in("Is the lamp to the left or to the right of the bed?") == ["left", "right"]
+    assert wording.choices_in("Is the door open or closed?") == ["open", "closed"]
+    assert wording.choices_in("Is there a cat or a dog?") == []
+
+
+@pytest.mark.parametrize(("given", "same"), [("Two.", "2"), ("The dog", "dog"), ("1,000", "1000"), ("3.0", "3"), ("A", "a")])
+def test_answers_are_compared_the_vqa_way(given, same):
+    assert normalised(given) == same
+
+
+def test_normalising_keeps_signs_and_decimals():
+    assert len({normalised(text) for text in ("-1", "1", "1.5", "15")}) == 4
