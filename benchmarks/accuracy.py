@@ -29,7 +29,10 @@ def _share(marks: list[bool]) -> str:
 
 
 def _beside_the_vlm(engine: Engine, rows: list[Row]) -> str:
-    marks = {mode: [is_right(row, engine.perform(row.request(mode, record=False))) for row in rows] for mode in ("auto", "vlm")}
+    marks = {
+        mode: [is_right(row, engine.perform(row.request(mode, record=False))) for row in rows]
+        for mode in ("auto", "vlm")
+    }
     return ", ".join(f"{mode} {_share(rights)}" for mode, rights in marks.items())
 
 
@@ -65,7 +68,9 @@ def _is_true_and_unique(phrase: str, target: CocoObject, truths: list[CocoObject
         relation, _, name = after.partition(" the ")
         axis, sign = {"left of": (0, 1), "right of": (0, -1), "above": (1, 1), "below": (1, -1)}[relation]
         landmarks = [truth for truth in truths if truth.name == name]
-        return [one for one in kin if any(sign * (centre(mark.box)[axis] - centre(one.box)[axis]) > 0 for mark in landmarks)] == [target]
+        return [
+            one for one in kin if any(sign * (centre(mark.box)[axis] - centre(one.box)[axis]) > 0 for mark in landmarks)
+        ] == [target]
     order, rank = (f"{after.split()[-1]}most", ORDINALS.index(before)) if before in ORDINALS else (before, 0)
     if not order.endswith(("most", "est")):
         return None if order else len(kin) == 1
@@ -83,17 +88,28 @@ def round_trip(engine: Engine, data: Path, part: str) -> str:
         counts = Counter(truth.name for truth in visible)
         if targets := [truth for truth in visible if counts[truth.name] >= 2]:
             target = targets[number % len(targets)]
-            [said] = perform(engine, Request("", [str(path)], "describe", options={"box": target.box}, record=False)).details["descriptions"]
+            [said] = perform(
+                engine, Request("", [str(path)], "describe", options={"box": target.box}, record=False)
+            ).details["descriptions"]
             for marks, phrase in ((returned, said["phrase"]), (literal, said["literal_phrase"])):
                 boxes = perform(engine, Request(phrase, [str(path)], "locate", record=False)).boxes
                 marks.append(bool(boxes) and iou(boxes[0], target.box) >= 0.5)
             truthful.append(_is_true_and_unique(said["phrase"], target, truths))
             lengths.append(len(said["phrase"].split()))
     judged = [mark for mark in truthful if mark is not None]
-    return f"returns {_share(returned)} in {statistics.mean(lengths):.1f} words, true and unique {_share(judged)}, literal speaker {_share(literal)}"
+    return (
+        f"returns {_share(returned)} in {statistics.mean(lengths):.1f} words, true and unique "
+        f"{_share(judged)}, literal speaker {_share(literal)}"
+    )
 
 
-MEASURES = {"shapes": shapes, "colors": partial(labelled, "colors"), "words": partial(labelled, "words"), "depth": depth, "round_trip": round_trip}
+MEASURES = {
+    "shapes": shapes,
+    "colors": partial(labelled, "colors"),
+    "words": partial(labelled, "words"),
+    "depth": depth,
+    "round_trip": round_trip,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

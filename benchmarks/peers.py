@@ -51,9 +51,16 @@ class LlamaPeer:
 
     def ask(self, images: list[str], question: str, *, yes_no: bool = False) -> str:
         urls = [f"data:image/jpeg;base64,{base64.b64encode(Path(path).read_bytes()).decode()}" for path in images]
-        content = [*({"type": "image_url", "image_url": {"url": url}} for url in urls), {"type": "text", "text": question + _BRIEFLY}]
-        body = json.dumps({"messages": [{"role": "user", "content": content}], "max_tokens": 1 if yes_no else 5, "temperature": 0})
-        request = urllib.request.Request(f"{self._address}/v1/chat/completions", body.encode(), {"Content-Type": "application/json"})
+        content = [
+            *({"type": "image_url", "image_url": {"url": url}} for url in urls),
+            {"type": "text", "text": question + _BRIEFLY},
+        ]
+        body = json.dumps(
+            {"messages": [{"role": "user", "content": content}], "max_tokens": 1 if yes_no else 5, "temperature": 0}
+        )
+        request = urllib.request.Request(
+            f"{self._address}/v1/chat/completions", body.encode(), {"Content-Type": "application/json"}
+        )
         with urllib.request.urlopen(request) as reply:
             return json.load(reply)["choices"][0]["message"]["content"]
 
@@ -62,7 +69,19 @@ class LlamaPeer:
 def llama_server(program: str, weights: Path, threads: int) -> Iterator[LlamaPeer]:
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
-    command = [program, "-m", weights / "text.gguf", "--mmproj", weights / "vision.gguf", "-t", str(threads), "--host", "127.0.0.1", "--port", str(port)]
+    command = [
+        program,
+        "-m",
+        weights / "text.gguf",
+        "--mmproj",
+        weights / "vision.gguf",
+        "-t",
+        str(threads),
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+    ]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
             peer = LlamaPeer(port, server.pid)

@@ -47,17 +47,28 @@ _TEMPLATES = {
 def _templated(row: Row) -> Example:
     for pattern, plan in _TEMPLATES.items():
         if parts := re.fullmatch(pattern, wording.normalise(row.question)):
-            return Example(row.question, plan.format(*(wording.NUMBER_WORDS.get(part, part) for part in parts.groups())), row.task, len(row.images))
+            return Example(
+                row.question,
+                plan.format(*(wording.NUMBER_WORDS.get(part, part) for part in parts.groups())),
+                row.task,
+                len(row.images),
+            )
     raise ValueError(f"no reference for {row.question!r}")
 
 
 def suites(data: Path, part: str) -> dict[str, list[Example]]:
-    found = {name: list(map(_templated, read_questions(data / part / f"{name}.jsonl"))) for name in ("logic", "position")}
+    found = {
+        name: list(map(_templated, read_questions(data / part / f"{name}.jsonl"))) for name in ("logic", "position")
+    }
     unseen_nouns = [noun for noun in mine_nouns(data) if is_held_out(noun.singular)]
     found["held out"] = list(itertools.islice(generate(unseen_nouns, 1 if part == "test" else 2, held_out=True), 300))
     references = read_labels("test_references")
     for name in ("count", "gqa", "spatial", "refcoco") if part == "test" else ():
-        rows = {row.question: row for row in read_questions(data / part / f"{name}.jsonl") if key_of(row.question) in references}
+        rows = {
+            row.question: row
+            for row in read_questions(data / part / f"{name}.jsonl")
+            if key_of(row.question) in references
+        }
         found[f"real {name}"] = [Example(text, references[key_of(text)], row.task) for text, row in rows.items()]
     return found
 
@@ -65,15 +76,24 @@ def suites(data: Path, part: str) -> dict[str, list[Example]]:
 def judge(engine: Engine, example: Example) -> tuple[str, str]:
     plan = engine.plan(example.question, example.task, example.image_count)
     if plan.handed_over or plan.refused or re.search(r"return \w+\.simple_query\(", plan.program):
-        return "rightly handed on" if example.plan == HAND_OVER else "needlessly handed on", plan.handed_over or plan.refused or ""
+        return (
+            "rightly handed on" if example.plan == HAND_OVER else "needlessly handed on",
+            plan.handed_over or plan.refused or "",
+        )
     check_program(plan.program)
     if example.plan == HAND_OVER:
         return "planned, reference hands on", plan.program
     if behave_alike(plan.program, as_program(example.plan, example.image_count), example.image_count):
         return "right", plan.program
     conditions = re.compile(r"\.(?:where|where_not|related|not_related|is_related|at|pick|matches)\(")
-    lost_words = (copied_words(example.plan) & set(wording.words(example.question.lower()))) - copied_words(plan.program) - {"a", "the", "in", "on"}
-    is_dropped = lost_words and len(conditions.findall(plan.program)) < len(conditions.findall(as_program(example.plan, example.image_count)))
+    lost_words = (
+        (copied_words(example.plan) & set(wording.words(example.question.lower())))
+        - copied_words(plan.program)
+        - {"a", "the", "in", "on"}
+    )
+    is_dropped = lost_words and len(conditions.findall(plan.program)) < len(
+        conditions.findall(as_program(example.plan, example.image_count))
+    )
     return "drops a condition" if is_dropped else "wrong", plan.program
 
 
@@ -97,9 +117,16 @@ def main() -> None:
                 outcome, program = judge(engine, example)
                 outcomes[outcome] += 1
                 if arguments.failures and not outcome.startswith("right"):
-                    print(f"  {outcome}: {example.question}\n    wanted {example.plan}\n    got    {'; '.join(program.split(chr(10) + '    ')[2:]).strip() or program}")
+                    print(
+                        f"  {outcome}: {example.question}\n    wanted {example.plan}\n    got    "
+                        f"{'; '.join(program.split(chr(10) + '    ')[2:]).strip() or program}"
+                    )
             good = outcomes["right"] + outcomes["rightly handed on"]
-            print(f"{name}: {good}/{outcomes.total()} = {good / outcomes.total():.1%}, median {statistics.median(seconds):.3f} s, {dict(outcomes)}", flush=True)
+            print(
+                f"{name}: {good}/{outcomes.total()} = {good / outcomes.total():.1%}, median "
+                f"{statistics.median(seconds):.3f} s, {dict(outcomes)}",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -55,8 +55,14 @@ def report(work: str, ours: list[float], peer: str = "", theirs: list[float] | N
 
 
 def peak_memory(pid: int) -> str:
-    status = dict(line.split(":") for line in Path(f"/proc/{pid}/status").read_text().splitlines()) if sys.platform == "linux" else {}
-    return f"{(int(status['VmHWM'].split()[0]) * 1024 if status else psutil.Process(pid).memory_info().rss) / 1e9:.2f} GB"
+    status = (
+        dict(line.split(":") for line in Path(f"/proc/{pid}/status").read_text().splitlines())
+        if sys.platform == "linux"
+        else {}
+    )
+    return (
+        f"{(int(status['VmHWM'].split()[0]) * 1024 if status else psutil.Process(pid).memory_info().rss) / 1e9:.2f} GB"
+    )
 
 
 def paths(row: Row) -> list[str]:
@@ -83,7 +89,9 @@ class Benchmark:
 
     def fresh_folder(self, name: str) -> list[Path]:
         (self.scratch / name).mkdir()
-        photos = [photo for photo in sorted((self.data / "photos").resolve().glob("0*.jpg")) if str(photo) not in self._seen][:100]
+        photos = [
+            photo for photo in sorted((self.data / "photos").resolve().glob("0*.jpg")) if str(photo) not in self._seen
+        ][:100]
         self._seen |= set(map(str, photos))
         return [Path(shutil.copy(photo, self.scratch / name)) for photo in photos]
 
@@ -93,22 +101,40 @@ class Benchmark:
         self.peer.ask([str(SAMPLES / "coffee.jpg")], "What is this?")
 
     def from_the_shell(self, work: str, suite: str, command: Callable[[Row], Iterable[object]]) -> None:
-        pairs = [(seconds(seewhy, *command(row)), peer_seconds(self.peer, row)) for row in self.fresh_rows(suite, _TRIALS)]
+        pairs = [
+            (seconds(seewhy, *command(row)), peer_seconds(self.peer, row)) for row in self.fresh_rows(suite, _TRIALS)
+        ]
         report(work, [ours for ours, _ in pairs], "transformers", [theirs for _, theirs in pairs])
 
     def many_photos(self) -> None:
         photos = self.fresh_folder("batch")
-        (self.scratch / "count.json").write_text(json.dumps([{"image": str(photo), "question": COUNTING} for photo in photos]))
+        (self.scratch / "count.json").write_text(
+            json.dumps([{"image": str(photo), "question": COUNTING} for photo in photos])
+        )
         theirs = [seconds(self.peer.ask, [str(photo)], COUNTING) for photo in photos[:_PEER_TRIALS]]
-        report("`batch`, one count over 100 photos, a photo", [seconds(seewhy, "batch", self.scratch / "count.json", "-o", self.scratch / "count.jsonl") / 100], "transformers", theirs)
+        report(
+            "`batch`, one count over 100 photos, a photo",
+            [seconds(seewhy, "batch", self.scratch / "count.json", "-o", self.scratch / "count.jsonl") / 100],
+            "transformers",
+            theirs,
+        )
         self.fresh_folder("filter")
-        report("`filter`, 100 photos, a photo", [seconds(seewhy, "filter", "at least three people", self.scratch / "filter") / 100], "transformers", theirs)
+        report(
+            "`filter`, 100 photos, a photo",
+            [seconds(seewhy, "filter", "at least three people", self.scratch / "filter") / 100],
+            "transformers",
+            theirs,
+        )
 
     def follow_ups(self, llama: LlamaPeer) -> None:
         ours, theirs = [], []
-        nouns = iter(["dog", "chair", "bottle", "car", "bird", "cup", "bench", "horse", "laptop", "clock", "boat", "bowl"])
+        nouns = iter(
+            ["dog", "chair", "bottle", "car", "bird", "cup", "bench", "horse", "laptop", "clock", "boat", "bowl"]
+        )
         for row in self.fresh_rows("exists", 2):
-            with subprocess.Popen([COMMAND, "chat", *paths(row)], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as chat:
+            with subprocess.Popen(
+                [COMMAND, "chat", *paths(row)], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1
+            ) as chat:
 
                 def say(question: str, chat: Any = chat) -> None:
                     print(question, file=chat.stdin)
@@ -130,11 +156,21 @@ class Benchmark:
         sample = [row for row in rows if row.images[0] in photos[:3]]
         totals = {"transformers": statistics.mean(peer_seconds(self.peer, row) for row in sample[:_PEER_TRIALS])}
         if llama:
-            times = [(place == 0 or row.images != sample[place - 1].images, peer_seconds(llama, row)) for place, row in enumerate(sample)]
-            first, later = (statistics.mean(spent for is_first, spent in times if is_first is wanted) for wanted in (True, False))
+            times = [
+                (place == 0 or row.images != sample[place - 1].images, peer_seconds(llama, row))
+                for place, row in enumerate(sample)
+            ]
+            first, later = (
+                statistics.mean(spent for is_first, spent in times if is_first is wanted) for wanted in (True, False)
+            )
             totals["llama-server"] = later + (first - later) * len(photos) / len(rows)
         faster = min(totals, key=totals.__getitem__)
-        report("`batch` on `tune/gqa`, a question", [seconds(seewhy, "batch", file, "-o", self.scratch / "gqa.jsonl") / len(rows)], faster, [totals[faster]])
+        report(
+            "`batch` on `tune/gqa`, a question",
+            [seconds(seewhy, "batch", file, "-o", self.scratch / "gqa.jsonl") / len(rows)],
+            faster,
+            [totals[faster]],
+        )
 
     def large_photos(self) -> None:
         small, large = [], []
@@ -145,7 +181,11 @@ class Benchmark:
         report("`ask`, a 48-megapixel JPEG", large, "seewhy, the same photo small", small)
 
     def without_models(self) -> None:
-        for work, arguments in {"`--help`": ["--help"], "a repeated question": ["ask", SAMPLES / "coffee.jpg", "What is this?"], "`show`": ["show"]}.items():
+        for work, arguments in {
+            "`--help`": ["--help"],
+            "a repeated question": ["ask", SAMPLES / "coffee.jpg", "What is this?"],
+            "`show`": ["show"],
+        }.items():
             report(work, [seconds(seewhy, *arguments) for _ in range(7)])
 
     def from_cold(self) -> None:
@@ -155,17 +195,27 @@ class Benchmark:
             seewhy("worker", "stop")
             ours.append(seconds(seewhy, "ask", *paths(row), row.question))
             command = [sys.executable, "-m", "benchmarks.peers", *paths(row), row.question]
-            theirs.append(seconds(subprocess.run, command, check=True, capture_output=True, env=os.environ | {"HF_HUB_OFFLINE": "1"}))
+            theirs.append(
+                seconds(
+                    subprocess.run, command, check=True, capture_output=True, env=os.environ | {"HF_HUB_OFFLINE": "1"}
+                )
+            )
         report("the first counting `ask`, nothing loaded", ours, "a transformers script", theirs)
 
 
 def run_all(benchmark: Benchmark, llama: LlamaPeer | None) -> None:
     benchmark.warm_up()
     print("| work | seewhy, s (quartiles) | peer | peer, s | ratio |\n|---|---|---|---|---|")
-    benchmark.from_the_shell("`ask`, a new photo and `logic` question", "logic", lambda row: ["ask", *paths(row), row.question])
-    benchmark.from_the_shell("`ask`, a new photo and `open` question", "open", lambda row: ["ask", *paths(row), row.question])
+    benchmark.from_the_shell(
+        "`ask`, a new photo and `logic` question", "logic", lambda row: ["ask", *paths(row), row.question]
+    )
+    benchmark.from_the_shell(
+        "`ask`, a new photo and `open` question", "open", lambda row: ["ask", *paths(row), row.question]
+    )
     benchmark.from_the_shell("`locate`", "position", lambda row: ["locate", *paths(row), row.question])
-    benchmark.from_the_shell("`describe --box`", "refer_hard", lambda row: ["describe", *paths(row), "--box", ",".join(map(str, row.box))])
+    benchmark.from_the_shell(
+        "`describe --box`", "refer_hard", lambda row: ["describe", *paths(row), "--box", ",".join(map(str, row.box))]
+    )
     if llama:
         benchmark.follow_ups(llama)
     benchmark.large_photos()

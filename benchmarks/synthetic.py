@@ -34,7 +34,10 @@ class SyntheticScene:
     def _find(self, region: dict[str, Any], name: str) -> list[dict[str, Any]]:
         rng = self._random(region["image"], region["box"], _stem(name))
         corners = [(rng.randrange(700), rng.randrange(700)) for _ in range(rng.choice(self._counts))]
-        return [region | {"box": [x, y, x + rng.randrange(40, 300), y + rng.randrange(40, 300)], "name": _stem(name)} for x, y in corners]
+        return [
+            region | {"box": [x, y, x + rng.randrange(40, 300), y + rng.randrange(40, 300)], "name": _stem(name)}
+            for x, y in corners
+        ]
 
     def _depth(self, box: Any) -> float:
         return 1 + self._random(list(box)).random()
@@ -46,7 +49,8 @@ class SyntheticScene:
             "at": lambda box: layout.side_chance(given["side"], box, (0, 0, _SIDE, _SIDE)) > 0.5,
             "edge": lambda box: self._random(box, given["edge"]).random() < 0.5,
             "relate": lambda box: any(
-                other["box"] != box and layout.relation_chance(given["relation"], box, other["box"], self._depth) > 0.3 for other in given["others"]
+                other["box"] != box and layout.relation_chance(given["relation"], box, other["box"], self._depth) > 0.3
+                for other in given["others"]
             ),
         }
         match operation:
@@ -63,7 +67,10 @@ class SyntheticScene:
             case "order":
                 return sorted(range(len(boxes)), key=layout.order_keys(given["order"], boxes, self._depth).__getitem__)
             case "best_text":
-                return max(range(len(given["options"])), key=lambda place: self._random(given["region"]["box"], given["options"][place]).random())
+                return max(
+                    range(len(given["options"])),
+                    key=lambda place: self._random(given["region"]["box"], given["options"][place]).random(),
+                )
             case "color":
                 return self._random(given["region"]["box"]).choice(["red", "blue", "green"])
             case "depth":
@@ -90,5 +97,16 @@ def _outcomes(program: str, image_count: int, likely_counts: Sequence[int]) -> l
 
 def behave_alike(program: str, reference: str, image_count: int) -> bool:
     stated = [int(number) for number in re.findall(r"\b\d{1,2}\b", reference)]
-    counts = [0, 0, 1, 1, 2, 2, 3, 4, 5, *(max(near, 0) for number in stated for near in (number - 1, number, number + 1, number // 2))]
+    counts = [
+        0,
+        0,
+        1,
+        1,
+        2,
+        2,
+        3,
+        4,
+        5,
+        *(max(near, 0) for number in stated for near in (number - 1, number, number + 1, number // 2)),
+    ]
     return _outcomes(program, image_count, counts) == _outcomes(reference, image_count, counts)

@@ -36,10 +36,15 @@ def read_program(name: str) -> str:
 
 @with_settings()
 def ask(
-    words: Annotated[list[str], typer.Argument(metavar="IMAGE... QUESTION", help="Images (- reads standard input), then the question.")],
+    words: Annotated[
+        list[str],
+        typer.Argument(metavar="IMAGE... QUESTION", help="Images (- reads standard input), then the question."),
+    ],
     settings: "Settings",
     mode: Mode = "auto",
-    each: Annotated[bool, typer.Option("--each", help="Answer for each image or folder's images, not as one scene.")] = False,
+    each: Annotated[
+        bool, typer.Option("--each", help="Answer for each image or folder's images, not as one scene.")
+    ] = False,
     explain: Explain = False,
     save: Save = None,
     as_json: Json = False,
@@ -82,7 +87,9 @@ def plan(
 
     from .output import end_on_error, print_json
 
-    result = performed(settings, request_with([], question, task="plan", options={"task": task, "images": images}, record=False))
+    result = performed(
+        settings, request_with([], question, task="plan", options={"task": task, "images": images}, record=False)
+    )
     if as_json:
         print_json(result.to_dict())
     elif result.program and not result.error:

@@ -34,10 +34,14 @@ def _card(row: "Row", result: "Result") -> "Card":
 @with_settings()
 def batch(
     file: Annotated[Path, typer.Argument(help="CSV, TSV, JSON, JSON Lines or xlsx, with image and question columns.")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The .jsonl or .csv to write or resume.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="The .jsonl or .csv to write or resume.")
+    ],
     settings: "Settings",
     mode: Mode = "auto",
-    ray: Annotated[str | None, typer.Option(metavar="[ADDRESS]", help="Run on Ray: a local one, or that cluster.")] = None,
+    ray: Annotated[
+        str | None, typer.Option(metavar="[ADDRESS]", help="Run on Ray: a local one, or that cluster.")
+    ] = None,
     html: Html = None,
     as_json: Json = False,
 ) -> None:
@@ -60,15 +64,31 @@ def batch(
         summary = running.run_batch(file, output, mode, settings, carry, reporter.rows)
     paths = summary.paths
     if summary.kept or summary.file.outdated:
-        note(f"Kept {summary.kept:,} finished rows; replaced {summary.file.outdated:,} whose row, image or settings changed or that had failed.")
-    failures = (f"row {row.position}: {result.error['message']}" for row, result in zip(summary.rows, summary.file.results(), strict=True) if result.error)
+        note(
+            f"Kept {summary.kept:,} finished rows; replaced {summary.file.outdated:,} whose "
+            f"row, image or settings changed or that had failed."
+        )
+    failures = (
+        f"row {row.position}: {result.error['message']}"
+        for row, result in zip(summary.rows, summary.file.results(), strict=True)
+        if result.error
+    )
     for _, failure in zip(range(min(paths["error"], 10)), failures, strict=False):
         note(failure)
     if as_json:
         counts = {name: paths[name] for name in ("program", "vlm", "error")}
-        print_json({"rows": len(summary.rows), **counts, "accuracy": summary.right / summary.labelled if summary.labelled else None})
+        print_json(
+            {
+                "rows": len(summary.rows),
+                **counts,
+                "accuracy": summary.right / summary.labelled if summary.labelled else None,
+            }
+        )
     else:
-        note(f"{len(summary.rows):,} rows in {output}: {paths['program']:,} by program, {paths['vlm']:,} by the VLM, {paths['error']:,} errors")
+        note(
+            f"{len(summary.rows):,} rows in {output}: {paths['program']:,} by program, "
+            f"{paths['vlm']:,} by the VLM, {paths['error']:,} errors"
+        )
         if summary.labelled:
             note(f"Accuracy: {summary.right / summary.labelled:.1%} ({summary.right:,} of {summary.labelled:,})")
     if html:
@@ -90,14 +110,28 @@ def _show_scores(scores: list[dict[str, Any]], confidence: dict[str, float]) -> 
         for place, (mode, score) in enumerate(suite["modes"].items()):
             gain = _percent(score["gain_over_vlm"], "+") if "gain_over_vlm" in score else ""
             name = f"{suite['suite']} ({suite['rows']})" * (place == 0)
-            rows.append([name, mode, _percent(score["accuracy"]), gain, f"{score['by_program']:.0%}", f"{score['seconds']:.2f}"])
+            rows.append(
+                [name, mode, _percent(score["accuracy"]), gain, f"{score['by_program']:.0%}", f"{score['seconds']:.2f}"]
+            )
     screen.print(table(["suite (rows)", "mode", "% right (95%)", "over the VLM", "by program", "s/row"], rows))
     for suite in scores:
         kinds = next(iter(suite["modes"].values()))["kinds"]
         if len(kinds) > 1:
-            rows = [[kind, kinds[kind]["rows"], *(f"{score['kinds'][kind]['accuracy']:.0%}" for score in suite["modes"].values())] for kind in kinds]
+            rows = [
+                [
+                    kind,
+                    kinds[kind]["rows"],
+                    *(f"{score['kinds'][kind]['accuracy']:.0%}" for score in suite["modes"].values()),
+                ]
+                for kind in kinds
+            ]
             screen.print("", table([f"{suite['suite']} by kind", "rows", *suite["modes"]], rows), sep="\n")
-    screen.print(text(f"Confidence: calibration error {confidence['calibration_error']:.3f}; the surest third is {confidence['surest_third']:.1%} right"))
+    screen.print(
+        text(
+            f"Confidence: calibration error {confidence['calibration_error']:.3f}; the surest "
+            f"third is {confidence['surest_third']:.1%} right"
+        )
+    )
 
 
 def _show_failures(suites: "list[Suite]", mode: str) -> None:
@@ -108,8 +142,15 @@ def _show_failures(suites: "list[Suite]", mode: str) -> None:
         for row, result, is_right in zip(suite.rows, suite.results[mode], suite.rights(mode), strict=True):
             if not is_right:
                 given = f"error: {result.error['message']}" if result.error else f"{result.answer} by {result.source}"
-                screen.print(text(f"{row.id or row.position}: {row.question}", "bold"), text(", ".join(row.images), "dim"))
-                screen.print(text(f"expected {_expected(row)}; got {given}", "red"), highlighted(result.program or ""), "", sep="\n")
+                screen.print(
+                    text(f"{row.id or row.position}: {row.question}", "bold"), text(", ".join(row.images), "dim")
+                )
+                screen.print(
+                    text(f"expected {_expected(row)}; got {given}", "red"),
+                    highlighted(result.program or ""),
+                    "",
+                    sep="\n",
+                )
 
 
 @with_settings()
@@ -138,7 +179,12 @@ def evaluate(
     main_mode = mode or "auto"
     scores, confidence = [suite.scores() for suite in suites], evaluation.confidence_scores(suites, main_mode)
     if as_json:
-        wrong = [result.to_dict() for suite in suites for result, right in zip(suite.results[main_mode], suite.rights(main_mode), strict=True) if not right]
+        wrong = [
+            result.to_dict()
+            for suite in suites
+            for result, right in zip(suite.results[main_mode], suite.rights(main_mode), strict=True)
+            if not right
+        ]
         print_json({"suites": scores, "confidence": confidence} | ({"failures": wrong} if failures else {}))
     else:
         if failures:
@@ -197,7 +243,9 @@ def filter_images(
     statement: str,
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Images, and folders to walk.")],
     settings: "Settings",
-    invert: Annotated[bool, typer.Option("--invert", "-v", help="Print the images for which it does not hold.")] = False,
+    invert: Annotated[
+        bool, typer.Option("--invert", "-v", help="Print the images for which it does not hold.")
+    ] = False,
     null: Annotated[bool, typer.Option("--null", "-0", help="End each path with NUL, for xargs -0.")] = False,
     mode: Mode = "auto",
     as_json: Json = False,

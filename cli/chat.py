@@ -35,7 +35,9 @@ def _typed_lines(settings: "Settings") -> Iterator[str]:
     # Earlier questions come from the stored runs, so deleting a run forgets its question here too.
     earlier = [run.result.question for run in reversed(RunStore(settings.home, settings.history_mb).search(limit=200))]
     history = InMemoryHistory([question for question in dict.fromkeys(earlier) if question and question.isprintable()])
-    prompt: PromptSession[str] = PromptSession("? ", history=history, completer=WordCompleter(list(_COMMANDS), sentence=True))
+    prompt: PromptSession[str] = PromptSession(
+        "? ", history=history, completer=WordCompleter(list(_COMMANDS), sentence=True)
+    )
     print("Ask about the scene. /help lists commands.")
     while True:
         try:
@@ -64,7 +66,9 @@ def _obey(command: str, scene: "Request", last: "Result | None", answer: "Callab
 
 
 @with_settings()
-def chat(images: Annotated[list[str], typer.Argument(metavar="IMAGE...")], settings: "Settings", mode: Mode = "auto") -> None:
+def chat(
+    images: Annotated[list[str], typer.Argument(metavar="IMAGE...")], settings: "Settings", mode: Mode = "auto"
+) -> None:
     """Ask many questions about one scene. Ctrl-C stops a question, not the chat.
 
     Example: seewhy chat kitchen.jpg

@@ -61,7 +61,14 @@ def _history_row(run: "StoredRun") -> list[object]:
     result = run.result
     when = time.strftime("%m-%d %H:%M", time.localtime(run.created))
     names = ", ".join(Path(name).name for name in result.images)
-    return [result.run, when, names[:24], (result.question or result.details["task"])[:80], (result.answer or "")[:40], result.source or "error"]
+    return [
+        result.run,
+        when,
+        names[:24],
+        (result.question or result.details["task"])[:80],
+        (result.answer or "")[:40],
+        result.source or "error",
+    ]
 
 
 def show(run: Run = None, html: Html = None, save: Save = None, as_json: Json = False) -> None:
@@ -114,7 +121,9 @@ def _edited(program: str) -> str:
         try:
             subprocess.run([*shlex.split(editor, posix=os.name != "nt"), name], check=True)
         except (OSError, ValueError, subprocess.CalledProcessError):
-            raise InputError(f"the editor {editor!r} failed; set EDITOR to one that works. The program is in {name}") from None
+            raise InputError(
+                f"the editor {editor!r} failed; set EDITOR to one that works. The program is in {name}"
+            ) from None
         edited = read_program(name)
         try:
             check_program(edited)
@@ -134,7 +143,9 @@ def _edited(program: str) -> str:
 def edit(
     settings: "Settings",
     run: Run = None,
-    keep: Annotated[bool | None, typer.Option("--keep/--no-keep", help="Use the edited program for this question from now on.")] = None,
+    keep: Annotated[
+        bool | None, typer.Option("--keep/--no-keep", help="Use the edited program for this question from now on.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Open a run's program in $EDITOR, rerun it, and show what changed.
@@ -165,7 +176,11 @@ def edit(
                 rendering.console().print(rendering.text(line, "green" if line.startswith("+") else "red"))
         rendering.show_result(after, explain=True)
         if not after.error:
-            change = f"is still {after.answer}" if after.answer == before.answer else f"changed from {before.answer} to {after.answer}"
+            change = (
+                f"is still {after.answer}"
+                if after.answer == before.answer
+                else f"changed from {before.answer} to {after.answer}"
+            )
             rendering.console().print(rendering.text(f"The answer {change}.", "bold"))
     output.end_on_error(after)
     if keep is None and before.question and program != before.program and sys.stdin.isatty():
@@ -177,7 +192,10 @@ def edit(
         note("Kept. `seewhy corrections` lists and drops kept programs.")
 
 
-def corrections(drop: Annotated[int | None, typer.Option(metavar="NUMBER", help="Forget that correction.")] = None, as_json: Json = False) -> None:
+def corrections(
+    drop: Annotated[int | None, typer.Option(metavar="NUMBER", help="Forget that correction.")] = None,
+    as_json: Json = False,
+) -> None:
     """List or drop the programs kept with `edit`.
 
     Example: seewhy corrections --drop 1

@@ -19,7 +19,9 @@ Hear = Annotated[str | None, typer.Option(metavar="WORDS", help="Be the listener
 
 
 def _is_colour(word: str) -> bool:
-    return not os.path.exists(word) and (word.startswith("#") or bool(re.fullmatch(r"[0-9a-fA-F]{3}|[0-9a-fA-F]{6}", word)))
+    return not os.path.exists(word) and (
+        word.startswith("#") or bool(re.fullmatch(r"[0-9a-fA-F]{3}|[0-9a-fA-F]{6}", word))
+    )
 
 
 @with_settings()
@@ -28,7 +30,9 @@ def describe(
     settings: "Settings",
     box: Box = None,
     everything: Annotated[bool, typer.Option("--all", help="Give a phrase for every object.")] = False,
-    purpose: Annotated[Literal["alt", "caption"], typer.Option(help="Text that replaces the image, or goes beside it.")] = "alt",
+    purpose: Annotated[
+        Literal["alt", "caption"], typer.Option(help="Text that replaces the image, or goes beside it.")
+    ] = "alt",
     context: Annotated[str, typer.Option(metavar="TEXT", help="The surrounding article.")] = "",
     save: Save = None,
     as_json: Json = False,
@@ -72,7 +76,9 @@ def color(
     subject: Annotated[str, typer.Argument(metavar="COLOR|IMAGE", help="A hex colour, or an image.")],
     settings: "Settings",
     box: Box = None,
-    against: Annotated[list[str] | None, typer.Option(metavar="COLORS", help="Name what sets it apart from these.")] = None,
+    against: Annotated[
+        list[str] | None, typer.Option(metavar="COLORS", help="Name what sets it apart from these.")
+    ] = None,
     hear: Hear = None,
     as_json: Json = False,
 ) -> None:
@@ -84,18 +90,29 @@ def color(
 
     others = [colour for group in against or [] for colour in group.replace(",", " ").split()]
     options = {"color": subject, "box": numbers(box, "--box", 4), "against": others, "hear": hear}
-    request = request_with([] if _is_colour(subject) else [subject], hear or f"color {subject}", task="color", options=options)
+    request = request_with(
+        [] if _is_colour(subject) else [subject], hear or f"color {subject}", task="color", options=options
+    )
     present(request, performed(settings, request), as_json=as_json)
 
 
 @with_settings("llm", "detector", "device", "cache", "worker")
 def game(
-    referents: Annotated[list[str], typer.Argument(metavar="MATRIX|COLOR...|IMAGE...", help="A table of fits, hex colours or images.")],
+    referents: Annotated[
+        list[str], typer.Argument(metavar="MATRIX|COLOR...|IMAGE...", help="A table of fits, hex colours or images.")
+    ],
     settings: "Settings",
     hear: Hear = None,
-    say: Annotated[str | None, typer.Option(metavar="REFERENT", help="Be the speaker: single out this one (a name, or a place from 1).")] = None,
-    among: Annotated[str | None, typer.Option(metavar="NOUN", help="Play over these objects in one image, numbered from the left.")] = None,
-    levels: Annotated[int | None, typer.Option(min=0, max=1000, help="Levels of reasoning; 2 for a listener, 1 for a speaker.")] = None,
+    say: Annotated[
+        str | None,
+        typer.Option(metavar="REFERENT", help="Be the speaker: single out this one (a name, or a place from 1)."),
+    ] = None,
+    among: Annotated[
+        str | None, typer.Option(metavar="NOUN", help="Play over these objects in one image, numbered from the left.")
+    ] = None,
+    levels: Annotated[
+        int | None, typer.Option(min=0, max=1000, help="Levels of reasoning; 2 for a listener, 1 for a speaker.")
+    ] = None,
     converge: Annotated[bool, typer.Option("--converge", help="Reason until nothing changes.")] = False,
     rationality: Annotated[float, typer.Option(min=0, help="How keenly the speaker picks the best words.")] = 1.0,
     prior: Annotated[str | None, typer.Option(metavar="A,B,...", help="A weight for each referent.")] = None,

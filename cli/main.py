@@ -1,6 +1,7 @@
 """The entry point. Commands import what they need when they run, so that starting stays quick."""
 
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -10,15 +11,30 @@ from seewhy.errors import SeewhyError
 
 from . import asking, batches, chat, inspecting, language, upkeep
 
-_COMMANDS = {
-    "Ask": {"ask": asking.ask, "chat": chat.chat, "filter": batches.filter_images, "batch": batches.batch, "eval": batches.evaluate},
-    "See why": {"show": inspecting.show, "edit": inspecting.edit, "history": inspecting.history, "corrections": inspecting.corrections},
+_COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
+    "Ask": {
+        "ask": asking.ask,
+        "chat": chat.chat,
+        "filter": batches.filter_images,
+        "batch": batches.batch,
+        "eval": batches.evaluate,
+    },
+    "See why": {
+        "show": inspecting.show,
+        "edit": inspecting.edit,
+        "history": inspecting.history,
+        "corrections": inspecting.corrections,
+    },
     "Programs": {"plan": asking.plan, "check": asking.check, "run": asking.run},
     "Point and describe": {
-        "locate": asking.locate, "describe": language.describe, "classify": language.classify, "color": language.color, "game": language.game,
+        "locate": asking.locate,
+        "describe": language.describe,
+        "classify": language.classify,
+        "color": language.color,
+        "game": language.game,
     },
     "Set-up": {"models": upkeep.models, "doctor": upkeep.doctor, "worker": upkeep.worker},
-}  # fmt: skip
+}
 
 
 def _print_version(wanted: bool) -> None:
@@ -27,7 +43,9 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-def _root(version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False) -> None:
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
     """Answer questions about images with small programs that you can inspect.
 
     Example: seewhy ask photo.jpg "How many people are wearing hats?"
@@ -35,7 +53,12 @@ def _root(version: Annotated[bool, typer.Option("--version", callback=_print_ver
 
 
 def build_app() -> typer.Typer:
-    app = typer.Typer(name="seewhy", no_args_is_help=True, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
+    app = typer.Typer(
+        name="seewhy",
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
     app.callback()(_root)
     for panel, commands in _COMMANDS.items():
         for name, command in commands.items():
@@ -47,7 +70,9 @@ def _with_ray_address(arguments: list[str]) -> list[str]:
     """Typer has no option whose value is optional, so a bare `--ray` is given one."""
     following = [*arguments[1:], ""]
     return [
-        "--ray=local" if argument == "--ray" and not (after in ("auto", "local") or after.rpartition(":")[2].isdecimal()) else argument
+        "--ray=local"
+        if argument == "--ray" and not (after in ("auto", "local") or after.rpartition(":")[2].isdecimal())
+        else argument
         for argument, after in zip(arguments, following, strict=False)
     ]
 

@@ -45,11 +45,17 @@ def with_settings(*names: str) -> Callable[[Callable[..., None]], Callable[..., 
     chosen = names or (*_MODEL_HELP, *_SWITCH_HELP)
 
     def flag(name: str) -> inspect.Parameter:
-        if name in _SWITCH_HELP:
-            option, kind, default = typer.Option(f"--no-{name}", help=_SWITCH_HELP[name], rich_help_panel=_PANEL), bool, False
-        else:
-            option, kind, default = typer.Option(f"--{name}", metavar="NAME", help=_MODEL_HELP[name], rich_help_panel=_PANEL), str | None, None  # type: ignore[assignment]
-        return inspect.Parameter(f"set_{name}", inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option])
+        is_switch = name in _SWITCH_HELP
+        option = typer.Option(
+            f"--no-{name}" if is_switch else f"--{name}",
+            metavar=None if is_switch else "NAME",
+            help=(_SWITCH_HELP | _MODEL_HELP)[name],
+            rich_help_panel=_PANEL,
+        )
+        annotation = Annotated[bool, option] if is_switch else Annotated[str | None, option]
+        return inspect.Parameter(
+            f"set_{name}", inspect.Parameter.KEYWORD_ONLY, default=False if is_switch else None, annotation=annotation
+        )
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @functools.wraps(command, assigned=("__name__", "__doc__"))
@@ -57,10 +63,14 @@ def with_settings(*names: str) -> Callable[[Callable[..., None]], Callable[..., 
             from seewhy.settings import Settings
 
             given = {name: arguments.pop(f"set_{name}") for name in chosen}
-            flags = {name: (False if value else None) if name in _SWITCH_HELP else value for name, value in given.items()}
+            flags = {
+                name: (False if value else None) if name in _SWITCH_HELP else value for name, value in given.items()
+            }
             command(settings=Settings.load(**flags), **arguments)
 
-        parameters = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "settings"]
+        parameters = [
+            parameter for name, parameter in inspect.signature(command).parameters.items() if name != "settings"
+        ]
         parameters += map(flag, chosen)
         wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
@@ -89,9 +99,16 @@ def request_with(images: Sequence[str], question: str = "", **fields: Any) -> "R
             if sys.stdin.isatty():
                 raise InputError("-: pipe an image to standard input")
             data[name] = sys.stdin.buffer.read(1 << 30)
-        elif name.startswith(("/dev/stdin", "/dev/fd/", "/proc/self/")) or (os.path.exists(name) and stat.S_ISFIFO(os.stat(name).st_mode)):
+        elif name.startswith(("/dev/stdin", "/dev/fd/", "/proc/self/")) or (
+            os.path.exists(name) and stat.S_ISFIFO(os.stat(name).st_mode)
+        ):
             data[name] = Path(name).read_bytes()
-    return Request(question, list(images), image_data={name: base64.b64encode(content).decode() for name, content in data.items()}, **fields)
+    return Request(
+        question,
+        list(images),
+        image_data={name: base64.b64encode(content).decode() for name, content in data.items()},
+        **fields,
+    )
 
 
 def numbers(text: str | None, option: str, count: int | None = None) -> list[float] | None:

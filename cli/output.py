@@ -40,7 +40,9 @@ def save_annotated(path: Path, result: "Result", photos: "list[Photo]") -> None:
     pictures.save_picture(pictures.annotated(photos, trace.marks(result)), path)
 
 
-def present(request: "Request", result: "Result", *, as_json: bool, explain: bool = False, save: Path | None = None) -> None:
+def present(
+    request: "Request", result: "Result", *, as_json: bool, explain: bool = False, save: Path | None = None
+) -> None:
     photos = []
     if (explain or save) and exit_status((result.error or {}).get("kind", "")) != 2:
         from seewhy.reports.pictures import request_photos

@@ -54,7 +54,12 @@ class Reporter:
         from rich.progress import BarColumn, SpinnerColumn, TextColumn, TimeRemainingColumn
         from rich.progress import Progress as Display
 
-        columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), BarColumn(20), TimeRemainingColumn())
+        columns = (
+            SpinnerColumn(),
+            TextColumn("{task.description}", markup=False),
+            BarColumn(20),
+            TimeRemainingColumn(),
+        )
         display = Display(*columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty())
         display.start()
         self._display = display
@@ -68,9 +73,19 @@ class Reporter:
             size = f" {(status.done or 0) / 1e6:,.0f} of {status.total / 1e6:,.0f} MB" if status.total else ""
             if total and not status.total:
                 speed = next((task.speed for task in self._display.tasks if task.id == self._tasks.get("rows")), None)
-                name, text, completed, whole = "rows", f"{done:,} of {total:,}" + (f", {speed:.1f} a second" if speed else ""), done, total
+                name, text, completed, whole = (
+                    "rows",
+                    f"{done:,} of {total:,}" + (f", {speed:.1f} a second" if speed else ""),
+                    done,
+                    total,
+                )
             else:
-                name, text, completed, whole = status.message if status.total else "", printable(status.message) + size, status.done or 0, status.total or 0
+                name, text, completed, whole = (
+                    status.message if status.total else "",
+                    printable(status.message) + size,
+                    status.done or 0,
+                    status.total or 0,
+                )
             if name not in self._tasks:
                 self._tasks[name] = self._display.add_task(text, total=whole or None, completed=completed)
             for other, task in self._tasks.items():

@@ -31,7 +31,15 @@ def text(value: object, style: str = "") -> Text:
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[object]], title: str | None = None) -> Table:
-    grid = Table(title=title, title_justify="left", title_style="bold", box=None, pad_edge=False, header_style="dim", show_header=any(headings))
+    grid = Table(
+        title=title,
+        title_justify="left",
+        title_style="bold",
+        box=None,
+        pad_edge=False,
+        header_style="dim",
+        show_header=any(headings),
+    )
     for heading in headings:
         grid.add_column(text(heading), overflow="fold")
     for row in rows:
@@ -46,7 +54,9 @@ def highlighted(program: str) -> Text:
     return marked
 
 
-def show_result(result: Result, photos: "Sequence[Photo]" = (), *, explain: bool = False, with_program: bool = True) -> None:
+def show_result(
+    result: Result, photos: "Sequence[Photo]" = (), *, explain: bool = False, with_program: bool = True
+) -> None:
     screen = console()
     if explain:
         screen.print(text(result.question or result.details["task"], "bold"))
@@ -84,8 +94,15 @@ def _show_photos(screen: Console, result: Result, photos: "Sequence[Photo]") -> 
 def _show_steps(screen: Console, result: Result) -> None:
     assert result.program
     for line, code in zip(trace.lines_of(result), highlighted(result.program).split(allow_blank=True), strict=False):
-        screen.print(Text.assemble((f"{line.number:>3}{'✗' if line.failed else ' '} ", "bold red" if line.failed else "dim"), code))
-        notes = [Text.assemble(text(trace.step_summary(step), "cyan"), "  ", text(trace.step_notes(step), "dim")) for step in line.steps]
+        screen.print(
+            Text.assemble(
+                (f"{line.number:>3}{'✗' if line.failed else ' '} ", "bold red" if line.failed else "dim"), code
+            )
+        )
+        notes = [
+            Text.assemble(text(trace.step_summary(step), "cyan"), "  ", text(trace.step_notes(step), "dim"))
+            for step in line.steps
+        ]
         if len(notes) > _MOST_STEPS_A_LINE:
             notes[_MOST_STEPS_A_LINE:] = [text(f"and {len(notes) - _MOST_STEPS_A_LINE} more calls", "dim")]
         for remark in notes + [text(f"= {line.value}", "cyan")] * bool(line.value):
@@ -99,7 +116,15 @@ def _show_steps(screen: Console, result: Result) -> None:
 def _show_details(screen: Console, result: Result) -> None:
     details = result.details
     if "probabilities" in details:
-        screen.print(table(["", "", ""], [(name, f"{chance:4.0%}", "█" * round(20 * chance)) for name, chance in list(details["probabilities"].items())[:10]]))
+        screen.print(
+            table(
+                ["", "", ""],
+                [
+                    (name, f"{chance:4.0%}", "█" * round(20 * chance))
+                    for name, chance in list(details["probabilities"].items())[:10]
+                ],
+            )
+        )
     if len(details.get("descriptions", [])) > 1:
         screen.print(table(["box", "phrase"], [(entry["box"], entry["phrase"]) for entry in details["descriptions"]]))
     if "pragmatic" in details:
@@ -110,14 +135,29 @@ def game_table(result: Result) -> Table:
     """Utterances down the side, and the literal and pragmatic agents side by side."""
     details = result.details
     is_speaker = details["role"] == "speaker"
-    utterances, referents = (details["columns"], details["rows"]) if is_speaker else (details["rows"], details["columns"])
-    literal, pragmatic = (list(zip(*details[agent], strict=True)) if is_speaker else details[agent] for agent in ("literal", "pragmatic"))
+    utterances, referents = (
+        (details["columns"], details["rows"]) if is_speaker else (details["rows"], details["columns"])
+    )
+    literal, pragmatic = (
+        list(zip(*details[agent], strict=True)) if is_speaker else details[agent] for agent in ("literal", "pragmatic")
+    )
     shown = range(min(len(referents), _MOST_GAME_COLUMNS))
     rows = [
-        [utterance, *(text(f"{agent[row][column]:.2f}", style) for agent, style in ((literal, ""), (pragmatic, "cyan")) for column in shown)]
+        [
+            utterance,
+            *(
+                text(f"{agent[row][column]:.2f}", style)
+                for agent, style in ((literal, ""), (pragmatic, "cyan"))
+                for column in shown
+            ),
+        ]
         for row, utterance in enumerate(utterances)
     ]
-    headings = [f"{agent}\t{column + 1}" if column == 0 else f"\t{column + 1}" for agent in ("literal", "pragmatic") for column in shown]
+    headings = [
+        f"{agent}\t{column + 1}" if column == 0 else f"\t{column + 1}"
+        for agent in ("literal", "pragmatic")
+        for column in shown
+    ]
     grid = table(["", *headings], rows, f"The {details['role']}")
     for column, heading in zip(grid.columns[1:], headings, strict=True):
         column.header = heading.replace("\t", "\n")

@@ -20,7 +20,10 @@ def _report(findings: "list[Finding]", *, as_json: bool) -> None:
     if as_json:
         print_json([vars(finding) for finding in findings])
     else:
-        rows = [(text("ok", "green") if finding.ok else text("FAIL", "bold red"), finding.subject, finding.detail) for finding in findings]
+        rows = [
+            (text("ok", "green") if finding.ok else text("FAIL", "bold red"), finding.subject, finding.detail)
+            for finding in findings
+        ]
         console().print(table(["", "", ""], rows))
     raise typer.Exit(0 if all(finding.ok for finding in findings) else 1)
 
@@ -28,7 +31,10 @@ def _report(findings: "list[Finding]", *, as_json: bool) -> None:
 @with_settings(*_MODEL_FLAGS)
 def models(
     settings: "Settings",
-    action: Annotated[Literal["list", "fetch", "upgrade", "check"], typer.Argument(help="fetch gets all for offline use; upgrade tries better ones.")] = "list",
+    action: Annotated[
+        Literal["list", "fetch", "upgrade", "check"],
+        typer.Argument(help="fetch gets all for offline use; upgrade tries better ones."),
+    ] = "list",
     as_json: Json = False,
 ) -> None:
     """Show which model fills each role; fetch, upgrade or check them.
@@ -52,7 +58,9 @@ def models(
     if as_json:
         print_json(rows)
     else:
-        console().print(table(["role", "model", "status"], [(row["role"], row["model"], row["status"]) for row in rows]))
+        console().print(
+            table(["role", "model", "status"], [(row["role"], row["model"], row["status"]) for row in rows])
+        )
 
 
 @with_settings(*_MODEL_FLAGS)

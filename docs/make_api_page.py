@@ -35,10 +35,21 @@ def _listed(names: Iterable[str]) -> str:
 
 def page() -> str:
     lines = [_OPENING.format(numpy=_listed(sorted(vars(numpy_subset()))), attributes=_listed(PATCH_ATTRIBUTES))]
-    for owner, heading in {"ImagePatch": "ImagePatch", "Patches": "Patches, the list that `find` returns", "": "Functions"}.items():
+    for owner, heading in {
+        "ImagePatch": "ImagePatch",
+        "Patches": "Patches, the list that `find` returns",
+        "": "Functions",
+    }.items():
         rows = [(entry.signature.replace("|", r"\|"), entry.summary) for entry in entries() if entry.owner == owner]
-        lines += [f"## {heading}\n\n| call | gives |\n|---|---|", *(f"| `{call}` | {summary} |" for call, summary in rows), ""]
-    lines += ["## Fixed words\n\n| type | values |\n|---|---|", *(f"| `{name}` | {_listed(values)} |" for name, values in TERMS.items())]
+        lines += [
+            f"## {heading}\n\n| call | gives |\n|---|---|",
+            *(f"| `{call}` | {summary} |" for call, summary in rows),
+            "",
+        ]
+    lines += [
+        "## Fixed words\n\n| type | values |\n|---|---|",
+        *(f"| `{name}` | {_listed(values)} |" for name, values in TERMS.items()),
+    ]
     return "\n".join(lines) + "\n"
 
 

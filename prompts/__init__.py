@@ -7,5 +7,5 @@ from typing import Any
 
 
 @cache
-def load(name: str) -> dict[str, Any]:
+def load_prompts(name: str) -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8"))

@@ -48,7 +48,9 @@ class FakeModels:
         return Plan(written if written.startswith("def ") else as_program(written, image_count))
 
     def detect(self, image, closer=False):
-        return np.array([[*box, score, LABELS.index(label)] for label, box, score in self.objects], np.float32).reshape(-1, 6)
+        return np.array([[*box, score, LABELS.index(label)] for label, box, score in self.objects], np.float32).reshape(
+            -1, 6
+        )
 
     def embed_image(self, image):
         return np.array([*(np.asarray(image).mean(axis=(0, 1)) / 255), 1], np.float32)

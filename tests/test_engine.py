@@ -9,7 +9,22 @@ from PIL import Image
 from seewhy import Engine, InputError, Request, SeewhyError
 
 COUNT = "How many dogs are there?"
-KEYS = {"run", "id", "question", "images", "answer", "source", "fallback_reason", "confidence", "program", "boxes", "steps", "models", "seconds", "error"}
+KEYS = {
+    "run",
+    "id",
+    "question",
+    "images",
+    "answer",
+    "source",
+    "fallback_reason",
+    "confidence",
+    "program",
+    "boxes",
+    "steps",
+    "models",
+    "seconds",
+    "error",
+}
 
 
 @pytest.fixture(autouse=True)
@@ -60,7 +75,10 @@ def test_a_missing_detector_is_never_zero(engine, models, photo):
         engine.ask(photo, COUNT)
 
 
-@pytest.mark.parametrize("question", ["Is the cup on his left?", "Is the dog facing the cat?", "From the driver's seat, is the cup left of the dog?"])
+@pytest.mark.parametrize(
+    "question",
+    ["Is the cup on his left?", "Is the dog facing the cat?", "From the driver's seat, is the cup left of the dog?"],
+)
 def test_an_objects_own_frame_goes_to_the_vlm(engine, models, photo, question):
     models.plans[question] = 'scene.exists("dog")'
     assert "own left" in engine.ask(photo, question).fallback_reason
@@ -96,7 +114,9 @@ def test_a_changed_image_is_seen_afresh(engine, models, photo):
     assert engine.ask(photo, COUNT).answer == "1"
 
 
-@pytest.mark.parametrize(("question", "cause"), [("  ", "empty"), ("dog " * 300, "limit of 1,000"), ("\udcff", "UTF-8")])
+@pytest.mark.parametrize(
+    ("question", "cause"), [("  ", "empty"), ("dog " * 300, "limit of 1,000"), ("\udcff", "UTF-8")]
+)
 def test_a_bad_question_is_refused_before_any_model_loads(engine, models, photo, question, cause):
     with pytest.raises(InputError, match=cause):
         engine.ask(photo, question)
@@ -104,7 +124,9 @@ def test_a_bad_question_is_refused_before_any_model_loads(engine, models, photo,
 
 
 def test_images_may_be_paths_bytes_or_pillow_images(engine, photo):
-    assert {engine.ask(image, COUNT).answer for image in (Path(photo), Path(photo).read_bytes(), Image.open(photo))} == {"2"}
+    assert {
+        engine.ask(image, COUNT).answer for image in (Path(photo), Path(photo).read_bytes(), Image.open(photo))
+    } == {"2"}
 
 
 def test_threads_can_share_an_engine(engine, photo):

@@ -50,12 +50,16 @@ def test_sixteen_bit_grey_keeps_its_tones():
 def test_a_profile_is_applied():
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     swapped = profile.replace(b"rXYZ", b"____").replace(b"bXYZ", b"rXYZ").replace(b"____", b"bXYZ")
-    red, _, blue = decode(saved(Image.new("RGB", (4, 4), "red"), "PNG", icc_profile=swapped), "swapped").pixels.getpixel((0, 0))
+    red, _, blue = decode(
+        saved(Image.new("RGB", (4, 4), "red"), "PNG", icc_profile=swapped), "swapped"
+    ).pixels.getpixel((0, 0))
     assert blue > 240 > 15 > red
 
 
 def test_an_animation_gives_its_first_frame():
-    data = saved(Image.new("RGB", (8, 8), "red"), "GIF", save_all=True, append_images=[Image.new("RGB", (8, 8), "blue")])
+    data = saved(
+        Image.new("RGB", (8, 8), "red"), "GIF", save_all=True, append_images=[Image.new("RGB", (8, 8), "blue")]
+    )
     assert decode(data, "moving").pixels.getpixel((0, 0)) == (255, 0, 0)
 
 
@@ -78,7 +82,12 @@ def huge_png():
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [(b"", "empty"), (b"hello", "not an image"), (saved(Image.effect_noise((99, 99), 50), "JPEG")[:2000], "cut off"), (huge_png(), "260 megapixels")],
+    [
+        (b"", "empty"),
+        (b"hello", "not an image"),
+        (saved(Image.effect_noise((99, 99), 50), "JPEG")[:2000], "cut off"),
+        (huge_png(), "260 megapixels"),
+    ],
     ids=["empty", "text", "cut", "huge"],
 )
 def test_a_bad_file_is_named_with_its_cause(data, cause):

@@ -11,7 +11,15 @@ def test_flags_beat_variables_which_beat_the_file(tmp_path, monkeypatch):
     assert (settings.llm, settings.vlm, settings.depth, settings.history) == ("a/flag", "a/variable", "a/file", False)
 
 
-@pytest.mark.parametrize(("text", "cause"), [("colour = 1", "unknown setting"), ("cache = 'maybe'", "true or false"), ("device = 'tpu'", "device"), ("=", "cannot read")])
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("colour = 1", "unknown setting"),
+        ("cache = 'maybe'", "true or false"),
+        ("device = 'tpu'", "device"),
+        ("=", "cannot read"),
+    ],
+)
 def test_a_bad_setting_is_named(tmp_path, text, cause):
     (tmp_path / "config.toml").write_text(text)
     with pytest.raises(InputError, match=cause):

@@ -30,7 +30,9 @@ def test_either_or_questions_give_their_options():
     assert wording.choices_in("Is there a cat or a dog?") == []
 
 
-@pytest.mark.parametrize(("given", "same"), [("Two.", "2"), ("The dog", "dog"), ("1,000", "1000"), ("3.0", "3"), ("A", "a")])
+@pytest.mark.parametrize(
+    ("given", "same"), [("Two.", "2"), ("The dog", "dog"), ("1,000", "1000"), ("3.0", "3"), ("A", "a")]
+)
 def test_answers_are_compared_the_vqa_way(given, same):
     assert normalised(given) == same
 

@@ -46,12 +46,20 @@ def labelled_rows(data: Path, name: str) -> list[Row]:
 
 def gather(engine: Engine, data: Path) -> list[Case]:
     rows = [row for path in sorted((data / "tune").glob("*.jsonl")) for row in read_questions(path)]
-    rows += read_questions(data / "shapes/nlvr.jsonl")[:150] + labelled_rows(data, "colors_tune") + labelled_rows(data, "words_tune")
+    rows += (
+        read_questions(data / "shapes/nlvr.jsonl")[:150]
+        + labelled_rows(data, "colors_tune")
+        + labelled_rows(data, "words_tune")
+    )
     cases = []
     for row in by_image(rows):
         pictures = [open_picture(Path(row.folder, name)) for name in row.images]
         plan = engine.plan(row.question, row.task, len(pictures))
-        verdict = None if plan.handed_over and row.task == "ask" else engine.deliberate(plan.program, pictures, row.question)
+        verdict = (
+            None
+            if plan.handed_over and row.task == "ask"
+            else engine.deliberate(plan.program, pictures, row.question, row.task)
+        )
         vlm = engine.ask_vlm(row.question, pictures) if row.task == "ask" else None
         is_usable = verdict and not verdict.reading.error and not verdict.only_asked_the_vlm
         cases.append(Case(row, plan.trust, verdict if is_usable else None, vlm))
@@ -61,24 +69,46 @@ def gather(engine: Engine, data: Path) -> list[Case]:
 def fit(cases: list[Case], models: list[str]) -> None:
     ran, asked = [case for case in cases if case.verdict], [case for case in cases if case.vlm]
     weights = {
-        "program": fit_logistic([arbiter.program_features(c.verdict, c.plan_probability) for c in ran], [c.program_is_right for c in ran], 2),
-        "vlm": fit_logistic([arbiter.vlm_features(case.vlm) for case in asked], [case.vlm_is_right for case in asked], 2),
+        "program": fit_logistic(
+            [arbiter.program_features(c.verdict, c.plan_probability) for c in ran], [c.program_is_right for c in ran], 2
+        ),
+        "vlm": fit_logistic(
+            [arbiter.vlm_features(case.vlm) for case in asked], [case.vlm_is_right for case in asked], 2
+        ),
         "models": models,
     }
     save("arbiter", weights)
     both = [case for case in ran if case.vlm]
-    confidences = np.array([predict(weights["program"], arbiter.program_features(case.verdict, case.plan_probability)) for case in both])
-    joint = [arbiter.joint_features(ours, arbiter.vlm_confidence(c.vlm), c.verdict, c.vlm) for c, ours in zip(both, confidences, strict=True)]
-    for name, agree, truth in (("agreed", 1, "program"), ("program_disputed", 0, "program"), ("vlm_disputed", 0, "vlm")):
+    confidences = np.array(
+        [predict(weights["program"], arbiter.program_features(case.verdict, case.plan_probability)) for case in both]
+    )
+    joint = [
+        arbiter.joint_features(ours, arbiter.vlm_confidence(c.vlm), c.verdict, c.vlm)
+        for c, ours in zip(both, confidences, strict=True)
+    ]
+    for name, agree, truth in (
+        ("agreed", 1, "program"),
+        ("program_disputed", 0, "program"),
+        ("vlm_disputed", 0, "vlm"),
+    ):
         chosen = [place for place, features in enumerate(joint) if features["agree"] == agree]
-        weights[name] = fit_logistic([joint[place] for place in chosen], [getattr(both[place], f"{truth}_is_right") for place in chosen])
+        weights[name] = fit_logistic(
+            [joint[place] for place in chosen], [getattr(both[place], f"{truth}_is_right") for place in chosen]
+        )
     save("arbiter", weights)
     alone = np.array([case.program_is_right for case in both])
-    wins = [arbiter.weigh(ours, case.verdict, case.vlm).program_wins for case, ours in zip(both, confidences, strict=True)]
+    wins = [
+        arbiter.weigh(ours, case.verdict, case.vlm).program_wins for case, ours in zip(both, confidences, strict=True)
+    ]
     weighed = np.where(wins, alone, [case.vlm_is_right for case in both])
     # The lowest bar for skipping the VLM that costs next to no accuracy.
-    accuracy = {bar: np.where(confidences >= bar, alone, weighed).mean() for bar in (0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9)}
-    save("arbiter", weights | {"sure": min(bar for bar in accuracy if accuracy[bar] >= max(accuracy.values()) - _AFFORDABLE_LOSS)})
+    accuracy = {
+        bar: np.where(confidences >= bar, alone, weighed).mean() for bar in (0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9)
+    }
+    save(
+        "arbiter",
+        weights | {"sure": min(bar for bar in accuracy if accuracy[bar] >= max(accuracy.values()) - _AFFORDABLE_LOSS)},
+    )
     print(fitted.load_json("arbiter"), accuracy, sep="\n")
 
 

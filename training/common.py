@@ -26,16 +26,24 @@ def coco_photos(data: Path, part: str) -> dict[Path, list[CocoObject]]:
     objects = defaultdict(list)
     for annotation in coco["annotations"]:
         x, y, width, height = annotation["bbox"]
-        objects[annotation["image_id"]].append(CocoObject(names[annotation["category_id"]], (x, y, x + width, y + height), annotation["iscrowd"]))
-    return {data / "photos" / image["file_name"]: objects[image["id"]] for image in coco["images"] if image["part"] == part}
+        objects[annotation["image_id"]].append(
+            CocoObject(names[annotation["category_id"]], (x, y, x + width, y + height), annotation["iscrowd"])
+        )
+    return {
+        data / "photos" / image["file_name"]: objects[image["id"]] for image in coco["images"] if image["part"] == part
+    }
 
 
-def fit_logistic(rows: Sequence[Mapping[str, float]], labels: Sequence[bool], strength: float = 1.0, weights: Any = None) -> dict[str, float]:
+def fit_logistic(
+    rows: Sequence[Mapping[str, float]], labels: Sequence[bool], strength: float = 1.0, weights: Any = None
+) -> dict[str, float]:
     """Weights for `seewhy.perception.odds.predict`."""
     names = sorted({name for row in rows for name in row})
     matrix = np.array([[row.get(name, 0.0) for name in names] for row in rows])
     model = LogisticRegression(C=1 / strength, max_iter=5000).fit(matrix, labels, sample_weight=weights)
-    return {"bias": round(float(model.intercept_[0]), 4)} | dict(zip(names, model.coef_[0].round(4).tolist(), strict=True))
+    return {"bias": round(float(model.intercept_[0]), 4)} | dict(
+        zip(names, model.coef_[0].round(4).tolist(), strict=True)
+    )
 
 
 def save(name: str, value: Any, indent: int | None = 1) -> None:

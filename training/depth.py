@@ -26,8 +26,16 @@ def views(data: Path) -> Iterator[tuple[int, Image.Image, np.ndarray]]:
         yield scene, image, log_depth
         yield scene, ImageOps.mirror(image), log_depth[:, ::-1]
         half_down, half_across = image.height // 2, image.width // 2
-        yield scene, image.crop((0, half_down // 2, image.width, half_down // 2 + half_down)), log_depth[half_down // 2 :][:half_down]
-        yield scene, image.crop((half_across // 2, 0, half_across // 2 + half_across, image.height)), log_depth[:, half_across // 2 :][:, :half_across]
+        yield (
+            scene,
+            image.crop((0, half_down // 2, image.width, half_down // 2 + half_down)),
+            log_depth[half_down // 2 :][:half_down],
+        )
+        yield (
+            scene,
+            image.crop((half_across // 2, 0, half_across // 2 + half_across, image.height)),
+            log_depth[:, half_across // 2 :][:, :half_across],
+        )
 
 
 def main(data: Path) -> None:
@@ -36,16 +44,25 @@ def main(data: Path) -> None:
         estimator = engine.toolbox.load("depth")
         for scene, image, log_depth in views(data):
             grid = estimator.features(image)
-            target = np.asarray(Image.fromarray(np.ascontiguousarray(log_depth)).resize(grid.shape[1::-1], Image.Resampling.NEAREST))
+            target = np.asarray(
+                Image.fromarray(np.ascontiguousarray(log_depth)).resize(grid.shape[1::-1], Image.Resampling.NEAREST)
+            )
             known = ~np.isnan(target) & (np.add.outer(*map(np.arange, target.shape)) % 2 == 0)
             # Scenes differ in scale and range, and only the order within one matters.
             features.append(grid[known])
             targets.append((target[known] - target[known].mean()) / (target[known].std() + 0.1) * 0.5)
             scenes += [scene] * int(known.sum())
     x, y = np.concatenate(features), np.concatenate(targets)
-    scores = {strength: cross_val_score(Ridge(strength), x, y, groups=scenes, cv=GroupKFold(3)).mean() for strength in (1e4, 1e5, 1e6)}
+    scores = {
+        strength: cross_val_score(Ridge(strength), x, y, groups=scenes, cv=GroupKFold(3)).mean()
+        for strength in (1e4, 1e5, 1e6)
+    }
     print("R² on held-out scenes, by ridge strength:", scores)
-    save("depth_head", [float(f"{weight:.4g}") for weight in Ridge(max(scores, key=scores.__getitem__)).fit(x, y).coef_], None)
+    save(
+        "depth_head",
+        [float(f"{weight:.4g}") for weight in Ridge(max(scores, key=scores.__getitem__)).fit(x, y).coef_],
+        None,
+    )
 
 
 if __name__ == "__main__":

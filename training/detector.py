@@ -1,6 +1,7 @@
 """Fit the chance that a detector's box is a real object, on the tune photos: python -m training.detector DATA."""
 
 import sys
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -21,23 +22,54 @@ def outcomes(boxes: list[tuple[str, tuple[float, ...]]], truths: list[CocoObject
             free.remove(best)
             result.append(True)
         else:
-            result.append(None if any(t.is_crowd and t.name == name and share_inside(box, t.box) > 0.5 for t in truths) else False)
+            result.append(
+                None if any(t.is_crowd and t.name == name and share_inside(box, t.box) > 0.5 for t in truths) else False
+            )
     return result
+
+
+def _likeliest_count(chances: np.ndarray) -> int:
+    return int(reduce(np.convolve, ([1 - chance, chance] for chance in chances), np.ones(1)).argmax())
+
+
+def fit(engine: Engine, photos: dict[Path, list[CocoObject]], look_count: int) -> list[float]:
+    """The bias, then a weight for each feature."""
+    labels = engine.senses.labels()
+    evidence, truth, counts = [], [], []
+    for path, objects in photos.items():
+        picture = open_picture(path)
+        rows, features = candidates(
+            [engine.senses.detections(picture, closer) for closer in (False, True)[:look_count]]
+        )
+        marks = outcomes([(labels[int(row[5])], in_pixels(row, picture.box)) for row in rows], objects)
+        evidence += [
+            {f"{place:02}": value for place, value in enumerate(row)}
+            for row, mark in zip(features, marks, strict=True)
+            if mark is not None
+        ]
+        truth += [mark for mark in marks if mark is not None]
+        for name in {thing.name for thing in objects} - {thing.name for thing in objects if thing.is_crowd}:
+            counts.append((features[rows[:, 5] == labels.index(name)], sum(thing.name == name for thing in objects)))
+    weights = np.array(list(fit_logistic(evidence, truth).values()))
+
+    # A box that sits badly on its object still counts it, so the odds are adjusted to give the most right counts.
+    def adjusted(scale: float, shift: float) -> np.ndarray:
+        return weights * scale + np.eye(len(weights))[0] * shift
+
+    def right_counts(option: np.ndarray) -> int:
+        return sum(
+            _likeliest_count(1 / (1 + np.exp(-features @ option[1:] - option[0]))) == count
+            for features, count in counts
+        )
+
+    best = max((adjusted(scale, shift) for scale in (1, 1.25, 1.5) for shift in (0, 0.25, 0.5, 0.75)), key=right_counts)
+    print(f"{look_count} looks: {len(truth)} boxes; {right_counts(best)} of {len(counts)} counts right")
+    return best.round(4).tolist()
 
 
 def main(data: Path) -> None:
     with Engine() as engine:
-        labels, fits = engine.senses.labels(), []
-        for look_count in (1, 2):
-            evidence, truth = [], []
-            for path, objects in coco_photos(data, "tune").items():
-                picture = open_picture(path)
-                rows, features = candidates([engine.senses.detections(picture, closer) for closer in (False, True)[:look_count]])
-                marks = outcomes([(labels[int(row[5])], in_pixels(row, picture.box)) for row in rows], objects)
-                evidence += [{f"{place:02}": value for place, value in enumerate(row)} for row, mark in zip(features, marks, strict=True) if mark is not None]
-                truth += [mark for mark in marks if mark is not None]
-            fits.append(list(fit_logistic(evidence, truth).values()))
-            print(f"{look_count} looks: {len(truth)} boxes, {np.sum(truth)} right; weights {fits[-1]}")
+        fits = [fit(engine, coco_photos(data, "tune"), look_count) for look_count in (1, 2)]
         save("detectors", fitted.load_json("detectors") | {engine.toolbox.name("detector"): fits}, None)
 
 

@@ -19,7 +19,20 @@ from seewhy.runtime.decoder import softmax
 from training.common import CocoObject, coco_photos, fit_logistic, save
 
 Photos = dict[Path, list[CocoObject]]
-_CARRIED = ("tie", "umbrella", "backpack", "handbag", "cell phone", "tennis racket", "baseball glove", "skateboard", "surfboard", "frisbee", "kite", "skis")
+_CARRIED = (
+    "tie",
+    "umbrella",
+    "backpack",
+    "handbag",
+    "cell phone",
+    "tennis racket",
+    "baseball glove",
+    "skateboard",
+    "surfboard",
+    "frisbee",
+    "kite",
+    "skis",
+)
 
 
 def fit_proposals(senses: Senses, photos: Photos, rng: random.Random) -> dict[str, float]:
@@ -31,7 +44,9 @@ def fit_proposals(senses: Senses, photos: Photos, rng: random.Random) -> dict[st
         for name in [*rng.sample(present, min(len(present), 2)), rng.choice(every_name)]:
             for box, features in proposals.scored_proposals(senses, picture, name):
                 evidence.append(features)
-                labels.append(any(truth.name == name and iou(truth.box, in_pixels(box, picture.box)) > 0.3 for truth in truths))
+                labels.append(
+                    any(truth.name == name and iou(truth.box, in_pixels(box, picture.box)) > 0.3 for truth in truths)
+                )
     return fit_logistic(evidence, labels)
 
 
@@ -40,27 +55,42 @@ def fit_descriptions(senses: Senses, photos: Photos, rng: random.Random) -> dict
     evidence, labels = [], []
     for path, truths in photos.items():
         picture = open_picture(path)
-        for person in [truth for truth in truths if truth.name == "person" and area(truth.box) > 0.02 * area(picture.box)][:3]:
-            carried = {truth.name for truth in truths if truth.name in _CARRIED and share_inside(truth.box, person.box) > 0.6}
+        for person in [
+            truth for truth in truths if truth.name == "person" and area(truth.box) > 0.02 * area(picture.box)
+        ][:3]:
+            carried = {
+                truth.name for truth in truths if truth.name in _CARRIED and share_inside(truth.box, person.box) > 0.6
+            }
             absent = rng.choice([name for name in _CARRIED if all(truth.name != name for truth in truths)])
             for name in (*sorted(carried), absent):
-                evidence.append(attributes.description_evidence(senses, picture, Region(0, person.box, "person"), f"with a {name}"))
+                evidence.append(
+                    attributes.description_evidence(senses, picture, Region(0, person.box, "person"), f"with a {name}")
+                )
                 labels.append(name in carried)
-    return fit_logistic(evidence, labels, weights=[(1 - np.mean(labels)) / np.mean(labels) if label else 1 for label in labels])
+    return fit_logistic(
+        evidence, labels, weights=[(1 - np.mean(labels)) / np.mean(labels) if label else 1 for label in labels]
+    )
 
 
 def fit_colours(senses: Senses, data: Path) -> dict[str, float]:
     lines = [line for name in ("gqa", "open") for line in (data / f"tune/{name}.jsonl").read_text("utf-8").splitlines()]
     examples = []
     for row in map(json.loads, lines):
-        asked = re.fullmatch(r"(?:what|which) (?:colou?r (?:is|are)|is the colou?r of) the (?:\w+ )?(\w+)\?", row["question"].lower())
+        asked = re.fullmatch(
+            r"(?:what|which) (?:colou?r (?:is|are)|is the colou?r of) the (?:\w+ )?(\w+)\?", row["question"].lower()
+        )
         if asked and row["answer"] in EVERYDAY_WORDS:
             picture = open_picture(data / "tune" / row["image"])
             for region in objects.find(senses, picture, Region(0, picture.box), asked[1]).regions[:1]:
-                examples.append((*attributes.colour_evidence(senses, picture, region), EVERYDAY_WORDS.index(row["answer"])))
+                examples.append(
+                    (*attributes.colour_evidence(senses, picture, region), EVERYDAY_WORDS.index(row["answer"]))
+                )
 
     def loss(weights: tuple[float, float]) -> float:
-        return -sum(np.log(softmax(weights[0] * matched + weights[1] * counted)[truth] + 0.02) for matched, counted, truth in examples)
+        return -sum(
+            np.log(softmax(weights[0] * matched + weights[1] * counted)[truth] + 0.02)
+            for matched, counted, truth in examples
+        )
 
     matcher, pixels = min(itertools.product(np.arange(0, 2, 0.1).round(1).tolist(), repeat=2), key=loss)
     print(f"colours: {len(examples)} questions")
@@ -70,7 +100,10 @@ def fit_colours(senses: Senses, data: Path) -> dict[str, float]:
 def main(data: Path) -> None:
     photos, rng = coco_photos(data, "tune"), random.Random(0)
     with Engine() as engine:
-        weights = {"proposal": fit_proposals(engine.senses, photos, rng), "description": fit_descriptions(engine.senses, photos, rng)}
+        weights = {
+            "proposal": fit_proposals(engine.senses, photos, rng),
+            "description": fit_descriptions(engine.senses, photos, rng),
+        }
         save("matcher", weights)
         save("matcher", weights | {"colour": fit_colours(engine.senses, data)})
 

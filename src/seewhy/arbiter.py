@@ -37,16 +37,30 @@ def program_features(verdict: Verdict, plan_probability: float) -> Features:
 def vlm_features(answer: VlmAnswer) -> Features:
     form = "yes_no" if answer.form == "statement" else answer.form
     sureness = logit(answer.probability or 0.5, 0.01)
-    return {"sureness": sureness, form: 1.0, f"{form}_sureness": sureness, "statement": float(answer.form == "statement")}
+    return {
+        "sureness": sureness,
+        form: 1.0,
+        f"{form}_sureness": sureness,
+        "statement": float(answer.form == "statement"),
+        "yes": float(answer.text == "yes"),
+    }
 
 
 def program_confidence(verdict: Verdict, plan_probability: float, *, has_own_llm: bool) -> float:
     confidence = predict(fitted.load_json("arbiter")["program"], program_features(verdict, plan_probability))
-    return min(confidence, _BASE_LLM_CONFIDENCE) if "llm" in verdict.reading.witness.kinds and not has_own_llm else confidence
+    return (
+        min(confidence, _BASE_LLM_CONFIDENCE)
+        if "llm" in verdict.reading.witness.kinds and not has_own_llm
+        else confidence
+    )
 
 
 def vlm_confidence(answer: VlmAnswer) -> float:
-    return _UNTOLD_VLM_CONFIDENCE if answer.probability is None else predict(fitted.load_json("arbiter")["vlm"], vlm_features(answer))
+    return (
+        _UNTOLD_VLM_CONFIDENCE
+        if answer.probability is None
+        else predict(fitted.load_json("arbiter")["vlm"], vlm_features(answer))
+    )
 
 
 def is_sure(confidence: float) -> bool:

@@ -1,18 +1,16 @@
 """Plan, run, decide: the one path that every command takes."""
 
-import base64
 import threading
 import time
 from collections.abc import Callable
-from functools import partial
-from pathlib import Path
 from typing import Any, Self
 
-from seewhy import arbiter, images, wording
+from seewhy import arbiter, scenes, wording
 from seewhy.errors import (
     InputError,
     ModelError,
     ModelSettingError,
+    OutOfReachError,
     ProgramError,
     RefusedError,
     SeewhyError,
@@ -33,11 +31,9 @@ from seewhy.records import MODES, Listener, Progress, Request, Result, ignore_pr
 from seewhy.sandbox.check import check_program
 from seewhy.sandbox.runner import Sandbox
 from seewhy.settings import Settings
-from seewhy.store.cache import Cache, Recent
-from seewhy.store.runs import RunStore, Source
+from seewhy.store.cache import Cache
+from seewhy.store.runs import RunStore
 
-MAX_QUESTION_CHARACTERS = 1000
-MAX_IMAGES = 16
 Work = Callable[[Request, list[Picture], Result], None]
 """Fills in the result of a request whose images have been opened."""
 
@@ -52,16 +48,12 @@ class Engine:
         self.senses = Senses(self.toolbox, self._cache)
         self.sandbox = Sandbox()
         self.runs = RunStore(self.settings.home, self.settings.history_mb)
-        self._pictures: Recent[Picture] = Recent(4)
         self._listener: Listener = ignore_progress
         self._lock = threading.RLock()
 
     def ask(self, image: Any, question: str, *, mode: str = "auto") -> Result:
         """`image` is a path, bytes, a Pillow image or a list of those. Raises `SeewhyError` if there is no answer."""
-        return self.perform(request_for(image, question, mode=mode)).raise_for_error()
-
-    def locate(self, image: Any, expression: str) -> Result:
-        return self.perform(request_for(image, expression, task="locate")).raise_for_error()
+        return self.perform(scenes.request_for(image, question, mode=mode)).raise_for_error()
 
     def perform(self, request: Request, listener: Listener = ignore_progress, work: Work | None = None) -> Result:
         """Failures come back in the result's `error`. Other tasks pass their own `work`."""
@@ -72,7 +64,7 @@ class Engine:
             self.senses.used = {}
             self._cache.start_request(reuse=request.cache and self.settings.cache)
             try:
-                pictures = self._open(request)
+                pictures = scenes.open_scene(request, self._cache)
                 (work or self.answer)(request, pictures, result)
             except SeewhyError as error:
                 result.fail(error)
@@ -83,22 +75,6 @@ class Engine:
             if request.record and self.settings.history and (result.error or {}).get("kind") != InputError.kind:
                 self._record(request, pictures, result)
             return result
-
-    def _open(self, request: Request) -> list[Picture]:
-        if len(request.images) > MAX_IMAGES:
-            raise InputError(f"a scene has at most {MAX_IMAGES} images, not {len(request.images)}; for one answer each, use --each")
-        if len(request.question) > MAX_QUESTION_CHARACTERS:
-            raise InputError(f"the question is longer than the limit of {MAX_QUESTION_CHARACTERS:,} characters")
-        if request.question.encode("utf-8", "replace").decode() != request.question:
-            raise InputError("the question is not valid UTF-8 text")
-        if not (request.cache and self.settings.cache):
-            self._pictures.clear()
-        pictures = []
-        for name in request.images:
-            given = request.image_data.get(name)
-            data = images.read_image_file(Path(request.folder, name), name) if given is None else base64.b64decode(given)
-            pictures.append(self._pictures.get(images.digest_of(data), partial(images.decode, data, name)))
-        return pictures
 
     def plan(self, question: str, task: str, image_count: int) -> Plan:
         if not question.strip():
@@ -125,10 +101,10 @@ class Engine:
             self._listener(Progress(f"Kept corrections were not consulted: {error}", note=True))
             return None
 
-    def deliberate(self, program: str, pictures: list[Picture], question: str = "") -> Verdict:
+    def deliberate(self, program: str, pictures: list[Picture], question: str, task: str) -> Verdict:
         check_program(program)
-        wants_count = wording.answer_form(question) == "number"
-        return deliberate(self.sandbox, self.senses, program, pictures, self._listener, lambda answer: not (wants_count and answer.startswith("-")))
+        form = "locate" if task == "locate" else wording.answer_form(question)
+        return deliberate(self.sandbox, self.senses, program, pictures, self._listener, form)
 
     def ask_vlm(self, question: str, pictures: list[Picture]) -> VlmAnswer:
         self._listener(Progress("Asking the VLM"))
@@ -153,21 +129,36 @@ class Engine:
             result.details["failed_line"] = getattr(error, "line", None)
             if not may_fall_back or isinstance(error, ModelSettingError):
                 raise
-            reason = f"the program failed: {error}" if error.kind in ("program", "limit") else getattr(error, "reason", str(error))
+            reason = (
+                f"the program failed: {error}"
+                if error.kind in ("program", "limit")
+                else getattr(error, "reason", str(error))
+            )
         if reason:
             result.fallback_reason = reason
             self._take_vlm_answer(self.ask_vlm(request.question, pictures), reason, result)
 
-    def _answer_by_program(self, request: Request, pictures: list[Picture], result: Result, *, may_fall_back: bool) -> str | None:
+    def _answer_by_program(
+        self, request: Request, pictures: list[Picture], result: Result, *, may_fall_back: bool
+    ) -> str | None:
         """Returns the reason to ask the VLM instead, if there is one."""
         self.sandbox.prepare()
-        plan = self.plan(request.question, request.task, len(pictures)) if request.program is None else Plan(request.program)
+        plan = (
+            self.plan(request.question, request.task, len(pictures))
+            if request.program is None
+            else Plan(request.program)
+        )
         result.program = plan.program
         if plan.refused:
             raise RefusedError(f"no valid program came: {plan.refused}")
         if plan.handed_over and may_fall_back:
             return plan.handed_over
-        verdict = self.deliberate(plan.program, pictures, request.question)
+        verdict = self.deliberate(plan.program, pictures, request.question, request.task)
+        if isinstance(verdict.reading.error, OutOfReachError) and request.task == "locate" and request.program is None:
+            # The VLM gives no boxes, so the fallback is the object that best matches the whole expression.
+            result.details["first_attempt"] = {"program": plan.program, "failure": verdict.reading.error.reason}
+            plan = Plan(hand_over_program(request.question, "locate", 1), handed_over=verdict.reading.error.reason)
+            result.program, verdict = plan.program, self.deliberate(plan.program, pictures, request.question, "locate")
         result.steps = verdict.steps
         if verdict.reading.error:
             raise verdict.reading.error
@@ -179,7 +170,11 @@ class Engine:
             return None
         if verdict.only_asked_the_vlm:
             name = verdict.steps[0]["arguments"].get("name")
-            return f"no detector here can tell whether there is any {name!r}" if name else "the program only passes the question on"
+            return (
+                f"no detector here can tell whether there is any {name!r}"
+                if name
+                else "the program only passes the question on"
+            )
         if not arbiter.is_sure(result.confidence):
             self._get_second_opinion(request.question, pictures, verdict, result)
         return None
@@ -196,7 +191,9 @@ class Engine:
         result.details["vlm_answer"] = other.text
         if not decision.program_wins:
             result.details["program_answer"] = result.answer
-            self._take_vlm_answer(other, f"the program was unsure of its answer, {result.answer!r}, and the VLM was surer", result)
+            self._take_vlm_answer(
+                other, f"the program was unsure of its answer, {result.answer!r}, and the VLM was surer", result
+            )
         result.confidence = decision.confidence
 
     @staticmethod
@@ -206,13 +203,8 @@ class Engine:
         result.details.pop("alternatives", None)
 
     def _record(self, request: Request, pictures: list[Picture], result: Result) -> None:
-        sources, previews = [], {}
-        for name, picture in zip(request.images, pictures, strict=False):
-            path = "" if name in request.image_data else str(Path(request.folder, name).absolute())
-            sources.append(Source(path, picture.digest, picture.width, picture.height))
-            previews[picture.digest] = partial(images.preview, picture.pixels)
-            if "depth" in result.models and len(pictures) == 1 and not result.error:
-                previews[sources[-1].depth_key] = partial(images.depth_preview, self.senses.depth_map(picture))
+        has_depth = "depth" in result.models and len(pictures) == 1 and not result.error
+        sources, previews = scenes.as_stored(request, pictures, self.senses.depth_map if has_depth else None)
         try:
             result.run = self.runs.add(result, sources, previews)
         except StorageError as error:
@@ -249,20 +241,19 @@ def _take_program_answer(verdict: Verdict, result: Result) -> None:
     reading = verdict.reading
     assert reading.returned
     result.answer, result.source = reading.answer, "program"
-    rivals = [{"answer": answer, "share": round(share, 2)} for answer, share in verdict.shares.items() if answer != reading.answer]
+    rivals = [
+        {"answer": answer, "share": round(share, 2)}
+        for answer, share in verdict.shares.items()
+        if answer != reading.answer
+    ]
     regions = reading.regions
     if len(regions) == 1:
-        regions = regions + [found[0] for rival in rivals if len(found := verdict.rivals.get(str(rival["answer"]), [])) == 1]
+        regions = regions + [
+            found[0] for rival in rivals if len(found := verdict.rivals.get(str(rival["answer"]), [])) == 1
+        ]
     result.boxes = [list(region.box) for region in regions]
-    result.details |= {"alternatives": rivals[:5], "line_values": reading.returned.line_values, "printed": reading.returned.printed}
-
-
-def request_for(image: Any, question: str, **fields: Any) -> Request:
-    names, data = [], {}
-    for place, item in enumerate(image if isinstance(image, list | tuple) else [image], 1):
-        if isinstance(item, str | Path):
-            names.append(str(item))
-        else:
-            names.append(f"<image {place}>")
-            data[names[-1]] = base64.b64encode(images.as_file_bytes(item)).decode()
-    return Request(question, names, image_data=data, **fields)
+    result.details |= {
+        "alternatives": rivals[:5],
+        "line_values": reading.returned.line_values,
+        "printed": reading.returned.printed,
+    }

@@ -113,7 +113,9 @@ def _to_8_bits(image: Image.Image) -> Image.Image:
         values = np.nan_to_num(np.asarray(image, dtype=np.float32))
         peak = float(values.max())
         # Instruments store 8 to 14 bits in 16-bit files, which would otherwise come out black.
-        full_scale = 1.0 if image.mode == "F" and peak <= 1 else 2.0 ** max(math.ceil(math.log2(max(peak, 0) + 1)), 8) - 1
+        full_scale = (
+            1.0 if image.mode == "F" and peak <= 1 else 2.0 ** max(math.ceil(math.log2(max(peak, 0) + 1)), 8) - 1
+        )
         return Image.fromarray((values.clip(0) * (255 / full_scale)).round().astype(np.uint8))
     if image.mode in ("1", "L", "LA"):
         return image.convert("LA" if image.has_transparency_data else "L")
@@ -161,4 +163,6 @@ def depth_preview(depths: NDArray[np.floating]) -> bytes:
     """Near is warm and bright; far is dark."""
     logs = np.log(depths.astype(np.float32).clip(1e-4))
     nearness = (logs.max() - logs) / max(float(np.ptp(logs)), 1e-6)
-    return preview(ImageOps.colorize(Image.fromarray((nearness * 255).astype(np.uint8)), "#140b34", "#fcf3a4", "#c63d63"))
+    return preview(
+        ImageOps.colorize(Image.fromarray((nearness * 255).astype(np.uint8)), "#140b34", "#fcf3a4", "#c63d63")
+    )

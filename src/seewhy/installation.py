@@ -19,5 +19,9 @@ def fingerprint() -> str:
     for root in (os.path.dirname(__file__), os.path.dirname(prompts.origin)):
         for folder, subfolders, names in os.walk(root):
             subfolders[:] = [name for name in subfolders if name not in _UNRELATED_FOLDERS]
-            stamps += [(name, stat.st_size, stat.st_mtime_ns) for name in names for stat in [os.stat(os.path.join(folder, name))]]
+            stamps += [
+                (name, stat.st_size, stat.st_mtime_ns)
+                for name in names
+                for stat in [os.stat(os.path.join(folder, name))]
+            ]
     return f"{__version__}-{zlib.crc32(repr(sorted(stamps)).encode()):08x}"

@@ -63,7 +63,9 @@ class Result:
 
     @classmethod
     def for_request(cls, request: Request) -> Self:
-        return cls(id=request.id, question=request.question, images=list(request.images), details={"task": request.task})
+        return cls(
+            id=request.id, question=request.question, images=list(request.images), details={"task": request.task}
+        )
 
     def fail(self, error: SeewhyError) -> Self:
         self.error = {"kind": error.kind, "message": str(error)}

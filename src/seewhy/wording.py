@@ -25,11 +25,14 @@ _COURTESY = re.compile(
 _AUXILIARY = re.compile(r"(?:is|are|was|were|do|does|did|has|have|can|could|will|would|should|might|may|any)(?:n't)?\b")
 _REQUEST = re.compile(
     r"(?:(?:can|could|would|will) you (?:please )?)?"
-    r"(?:describe|name|list|read|explain|identify|give|write|caption|summari[sz]e|translate|find|show|about|give|add|subtract|transcribe)\b"
+    r"(?:describe|name|list|read|explain|identify|give|write|caption|summari[sz]e|"
+    r"translate|find|show|about|give|add|subtract|transcribe)\b"
 )
 _QUESTION_WORD = re.compile(r"\b(?:what|what's|which|who|who's|whose|whom|where|when|why|how)\b")
 _LATE_QUESTION = re.compile(r"\b(?:what|how much|which (?:colou?r|side|one))\b|, which\b")
-_COUNTING = re.compile(r"\bhow many\b|^(?:(?:can|could) you )?count\b|^what(?: is|'s) the (?:total|combined) number of ")
+_COUNTING = re.compile(
+    r"\bhow many\b|^(?:(?:can|could) you )?count\b|^what(?: is|'s) the (?:total|combined) number of "
+)
 _VERB = re.compile(r"\b(?:is|are|isn't|aren't|was|were|has|have|contains?|shows?|says?|there's|outnumber|can)\b")
 
 
@@ -61,7 +64,10 @@ def answer_form(question: str) -> AnswerForm:
     if _REQUEST.match(text) or _QUESTION_WORD.match(text) or _LATE_QUESTION.search(text):
         return "open"
     if _AUXILIARY.match(text):
-        asks_existence = re.match(r"(?:is|are) there (?!more|fewer)|(?:do|can) you (?:see|find|spot)|does .*(?:contain|show|include|have)", text)
+        asks_existence = re.match(
+            r"(?:is|are) there (?!more|fewer)|(?:do|can) you (?:see|find|spot)|does .*(?:contain|show|include|have)",
+            text,
+        )
         offers_choice = re.search(r" or (?!(?:more|fewer|less|not)\b(?! \w+$))", text) and " either " not in text
         return "open" if offers_choice and not asks_existence else "yes_no"
     if question.rstrip().endswith(("?", "？")):
@@ -71,7 +77,9 @@ def answer_form(question: str) -> AnswerForm:
 
 def is_question(text: str) -> bool:
     opening = _COURTESY.sub("", normalise(text))
-    return text.rstrip().endswith("?") or any(pattern.match(opening) for pattern in (_QUESTION_WORD, _REQUEST, _AUXILIARY))
+    return text.rstrip().endswith("?") or any(
+        pattern.match(opening) for pattern in (_QUESTION_WORD, _REQUEST, _AUXILIARY)
+    )
 
 
 def choices_in(question: str) -> list[str]:
@@ -79,6 +87,8 @@ def choices_in(question: str) -> list[str]:
     text = normalise(question)
     if answer_form(question) != "open":
         return []
-    sides = re.search(r"\b(left|right|top|bottom) (?:side |part )?or (?:(?:to|on|in|at) )?(?:the )?(left|right|top|bottom)\b", text)
+    sides = re.search(
+        r"\b(left|right|top|bottom) (?:side |part )?or (?:(?:to|on|in|at) )?(?:the )?(left|right|top|bottom)\b", text
+    )
     pair = sides or re.search(r"(?:, |^(?:is|are|does|do) .* )(?:an? |the )?(\w+) or (?:an? |the )?(\w+)$", text)
     return list(pair.groups()) if pair else []

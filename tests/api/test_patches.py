@@ -49,7 +49,10 @@ def test_returned_patches_fill_boxes_from_the_top_left(run):
 
 def test_text_is_read_and_matched_by_whole_words(run, models):
     models.lines = [{"text": "MAIN St.", "score": 0.99, "box": [0.1, 0.1, 0.4, 0.2]}]
-    assert run(program("return [scene.read_text(), scene.says('main st'), scene.says('rain'), scene.says('mai')]")).answer == "MAIN St., yes, no, no"
+    assert (
+        run(program("return [scene.read_text(), scene.says('main st'), scene.says('rain'), scene.says('mai')]")).answer
+        == "MAIN St., yes, no, no"
+    )
 
 
 def test_the_base_language_model_is_not_trusted(run):
@@ -86,7 +89,15 @@ def test_distance_is_the_gap_or_minus_iou():
 
 @pytest.mark.parametrize(
     ("text", "number"),
-    [("about 12 cm", 12), ("10-15", 10), ("-3.5", -3.5), ("1,200", 1200), ("twenty-one", 21), ("two-three", 2), ("one hundred and five", 105)],
+    [
+        ("about 12 cm", 12),
+        ("10-15", 10),
+        ("-3.5", -3.5),
+        ("1,200", 1200),
+        ("twenty-one", 21),
+        ("two-three", 2),
+        ("one hundred and five", 105),
+    ],
 )
 def test_coerce_to_numeric(text, number):
     assert coerce_to_numeric(text) == number

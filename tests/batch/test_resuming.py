@@ -16,7 +16,12 @@ from seewhy.batch.scoring import is_right
 def questions(tmp_path, photo, models):
     models.plans = {"How many dogs?": 'scene.count("dogs")', "Is there a cat?": 'scene.exists("cat")'}
     Image.open(photo).rotate(180).save(tmp_path / "other.png")
-    rows = ["1,photo.png,How many dogs?,two", "1,other.png,Is there a cat?,no", "2,gone.png,Is there a cat?,no", "3,photo.png,=1+1,2"]
+    rows = [
+        "1,photo.png,How many dogs?,two",
+        "1,other.png,Is there a cat?,no",
+        "2,gone.png,Is there a cat?,no",
+        "3,photo.png,=1+1,2",
+    ]
     (tmp_path / "q.csv").write_text("\n".join(["id,image,question,answer", *rows]))
     return tmp_path / "q.csv"
 
@@ -32,7 +37,12 @@ def batch(engine, questions):
 def test_rows_come_out_in_order_and_a_bad_one_stops_nothing(batch, tmp_path):
     summary = batch(tmp_path / "out.jsonl")
     results = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
-    assert [(result["id"], result["answer"]) for result in results] == [("1", "2"), ("1", "no"), ("2", None), ("3", "maybe")]
+    assert [(result["id"], result["answer"]) for result in results] == [
+        ("1", "2"),
+        ("1", "no"),
+        ("2", None),
+        ("3", "maybe"),
+    ]
     assert (dict(summary.paths), summary.right, summary.labelled) == ({"program": 2, "vlm": 1, "error": 1}, 2, 4)
 
 
@@ -79,7 +89,9 @@ def test_another_question_files_results_are_never_overwritten(batch, engine, tmp
     batch(tmp_path / "out.jsonl")
     (tmp_path / "new.csv").write_text("image,question\nphoto.png,Why?")
     with pytest.raises(InputError, match="not a result file"):
-        run_batch(tmp_path / "new.csv", tmp_path / "out.jsonl", "auto", engine.settings, one_by_one(engine.perform), print)
+        run_batch(
+            tmp_path / "new.csv", tmp_path / "out.jsonl", "auto", engine.settings, one_by_one(engine.perform), print
+        )
 
 
 def test_the_input_is_never_overwritten(batch, questions, tmp_path):

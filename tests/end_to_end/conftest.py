@@ -28,7 +28,9 @@ def in_an_empty_folder(isolated_settings, shared_home, monkeypatch, tmp_path):
 
 class Command:
     def start(self, *arguments):
-        return subprocess.Popen([COMMAND, *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        return subprocess.Popen(
+            [COMMAND, *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        )
 
     def __call__(self, *arguments, status=0, **options):
         done = subprocess.run([COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=900, **options)

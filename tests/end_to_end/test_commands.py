@@ -50,17 +50,27 @@ def test_plan_check_and_run_fit_together(seewhy, samples):
 
 
 def test_depth_puts_the_astronaut_before_the_backdrop(seewhy, samples):
-    Path("depth.py").write_text(program("return scene.crop(60, 20, 250, 250).compute_depth() < scene.crop(330, 380, 500, 500).compute_depth()"))
+    Path("depth.py").write_text(
+        program("return scene.crop(60, 20, 250, 250).compute_depth() < scene.crop(330, 380, 500, 500).compute_depth()")
+    )
     assert seewhy("run", "depth.py", samples / "astronaut.jpg").stdout == "yes\n"
 
 
-@pytest.mark.parametrize(("arguments", "cause"), [(["gone.jpg", "What?"], "no such file"), ([__file__, "What?"], "not an image"), (["What?"], "give an image")])
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [(["gone.jpg", "What?"], "no such file"), ([__file__, "What?"], "not an image"), (["What?"], "give an image")],
+)
 def test_bad_input_exits_2(seewhy, arguments, cause):
     assert cause in seewhy("ask", *arguments, status=2).stderr
 
 
 def test_a_named_model_is_never_substituted(seewhy, samples):
-    assert "neither a model on disk" in seewhy("ask", samples / "cat.jpg", "How many cats?", "--detector", "./absent", "--no-worker", status=2).stderr
+    assert (
+        "neither a model on disk"
+        in seewhy(
+            "ask", samples / "cat.jpg", "How many cats?", "--detector", "./absent", "--no-worker", status=2
+        ).stderr
+    )
 
 
 def test_once_fetched_it_works_with_no_hub(seewhy, samples, monkeypatch):
@@ -83,7 +93,10 @@ def test_filter_walks_folders_like_grep(seewhy, samples):
 
 
 def test_a_killed_batch_resumes_with_the_answers_of_ask(seewhy, samples):
-    rows = [{"image": str(samples / "shapes.png"), "question": f"Are there at least {count} circles?"} for count in range(1, 13)]
+    rows = [
+        {"image": str(samples / "shapes.png"), "question": f"Are there at least {count} circles?"}
+        for count in range(1, 13)
+    ]
     Path("q.json").write_text(json.dumps(rows))
     first, output = seewhy.start("batch", "q.json", "-o", "out.jsonl", "--no-cache"), Path("out.jsonl")
     while first.poll() is None and not (output.exists() and output.stat().st_size):
@@ -100,7 +113,10 @@ def test_an_edit_is_rerun_kept_and_dropped(seewhy, samples, monkeypatch):
     question = "How many triangles can you count?"
     shutil.copy(samples / "shapes.png", "mine.png")
     seewhy("ask", "mine.png", question)
-    Path("editor.py").write_text("import sys, pathlib\npath = pathlib.Path(sys.argv[1])\npath.write_text(path.read_text().replace('triangles', 'squares'))")
+    Path("editor.py").write_text(
+        "import sys, pathlib\npath = pathlib.Path(sys.argv[1])\npath.write_text(path.read_text().replace('triangles', "
+        "'squares'))"
+    )
     monkeypatch.setenv("VISUAL", shlex.join([sys.executable, "editor.py"]))
     assert "changed from 1 to 2" in seewhy("edit", "--keep").stdout
     assert seewhy("ask", "mine.png", question).stdout == "2\n"
@@ -130,7 +146,10 @@ def test_locate_crops_the_object(seewhy, samples):
 
 def test_the_python_api(samples):
     code = "import seewhy, sys; print(seewhy.ask(sys.argv[1], 'How many cups are there?').answer)"
-    assert subprocess.run([sys.executable, "-c", code, samples / "coffee.jpg"], capture_output=True, text=True).stdout == "1\n"
+    assert (
+        subprocess.run([sys.executable, "-c", code, samples / "coffee.jpg"], capture_output=True, text=True).stdout
+        == "1\n"
+    )
 
 
 def documented_examples():

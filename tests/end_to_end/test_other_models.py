@@ -23,7 +23,17 @@ def served(seewhy, samples, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    command = [Path(sys.executable).with_name("transformers"), "serve", model, "--host", "127.0.0.1", "--port", str(port), "--dtype", "float32"]
+    command = [
+        Path(sys.executable).with_name("transformers"),
+        "serve",
+        model,
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+        "--dtype",
+        "float32",
+    ]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         for _ in range(600):
             with socket.socket() as probe:
@@ -37,7 +47,11 @@ def served(seewhy, samples, monkeypatch):
 
 def test_a_real_endpoint_as_the_vlm(seewhy, samples, served):
     result = seewhy.json("ask", samples / "cat.jpg", "What animal is this?", "--vlm", served, "--no-worker")
-    assert ("cat" in result["answer"], result["models"]["vlm"], result["details"]["calibrated"]) == (True, served, False)
+    assert ("cat" in result["answer"], result["models"]["vlm"], result["details"]["calibrated"]) == (
+        True,
+        served,
+        False,
+    )
 
 
 def test_a_transformers_folder_as_the_planner(seewhy, samples):

@@ -36,7 +36,9 @@ def ask(seewhy, samples):
 
 def test_the_answer_is_the_same_without_the_worker(ask):
     ours, alone = ask("--no-cache"), ask("--no-cache", "--no-worker")
-    assert [ours[key] for key in ("answer", "confidence", "program")] == [alone[key] for key in ("answer", "confidence", "program")]
+    assert [ours[key] for key in ("answer", "confidence", "program")] == [
+        alone[key] for key in ("answer", "confidence", "program")
+    ]
 
 
 def test_it_listens_only_on_a_private_socket(seewhy, ask, shared_home):
@@ -47,7 +49,10 @@ def test_it_listens_only_on_a_private_socket(seewhy, ask, shared_home):
 
 def test_eight_commands_at_once_share_one_new_worker(seewhy, samples):
     seewhy("worker", "stop")
-    commands = [seewhy.start("ask", samples / "shapes.png", f"Are there exactly {count} circles?", "--json") for count in range(1, 9)]
+    commands = [
+        seewhy.start("ask", samples / "shapes.png", f"Are there exactly {count} circles?", "--json")
+        for count in range(1, 9)
+    ]
     results = [json.loads(command.communicate(timeout=300)[0]) for command in commands]
     assert [result["answer"] for result in results] == ["no", "no", "yes"] + ["no"] * 5
     assert len({result["run"] for result in results}) == 8

@@ -11,7 +11,12 @@ def test_an_event_holds_in_its_share_of_the_worlds(chance):
 
 def test_the_first_world_is_the_likeliest():
     world = World(0)
-    assert (world.holds(0.6, "a"), world.holds(0.4, "b"), world.choose([1, 3, 2], "c"), world.surprise) == (True, False, 1, 0)
+    assert (world.holds(0.6, "a"), world.holds(0.4, "b"), world.choose([1, 3, 2], "c"), world.surprise) == (
+        True,
+        False,
+        1,
+        0,
+    )
 
 
 def test_every_candidate_is_considered():

@@ -7,7 +7,21 @@ from seewhy.perception.calibration import calibrated
 from seewhy.perception.nouns import meaning_of
 from seewhy.perception.shapes import find_shapes
 
-LABELS = ["person", "dog", "cat", "refrigerator", "knife", "bus", "horse", "hot dog", "wine glass", "cup", "dining table", "giraffe", "bear"]
+LABELS = [
+    "person",
+    "dog",
+    "cat",
+    "refrigerator",
+    "knife",
+    "bus",
+    "horse",
+    "hot dog",
+    "wine glass",
+    "cup",
+    "dining table",
+    "giraffe",
+    "bear",
+]
 
 
 @pytest.mark.parametrize(
@@ -32,7 +46,9 @@ def test_everyday_words_map_onto_classes(name, labels, scope):
     assert (meaning.labels, meaning.scope) == (labels, scope)
 
 
-@pytest.mark.parametrize("name", ["muffin", "house", "beard", "glasses", "dog collar", "table lamp", "picture of a dog"])
+@pytest.mark.parametrize(
+    "name", ["muffin", "house", "beard", "glasses", "dog collar", "table lamp", "picture of a dog"]
+)
 def test_other_nouns_are_not_forced_onto_a_class(name):
     assert meaning_of(name, LABELS) is None
 
@@ -40,7 +56,14 @@ def test_other_nouns_are_not_forced_onto_a_class(name):
 @pytest.mark.parametrize("model", ["facebook/detr-resnet-50", "some other detector"])
 @pytest.mark.parametrize("looks", [1, 2])
 def test_duplicates_and_second_labels_count_once(model, looks):
-    rows = np.array([[0.1, 0.1, 0.5, 0.5, 0.995, 1], [0.11, 0.1, 0.5, 0.52, 0.9, 1], [0.1, 0.1, 0.5, 0.51, 0.6, 2], [0.6, 0.6, 0.9, 0.9, 0.99, 1]])
+    rows = np.array(
+        [
+            [0.1, 0.1, 0.5, 0.5, 0.995, 1],
+            [0.11, 0.1, 0.5, 0.52, 0.9, 1],
+            [0.1, 0.1, 0.5, 0.51, 0.6, 2],
+            [0.6, 0.6, 0.9, 0.9, 0.99, 1],
+        ]
+    )
     likely = [row for row in calibrated([rows] * looks, model) if row[4] > 0.5]
     assert [(round(row[0], 1), row[5]) for row in likely] == [(0.1, 1), (0.6, 1)]
 
@@ -55,7 +78,14 @@ def test_drawn_shapes_are_found_also_after_jpeg(tmp_path):
     draw.rectangle((300, 180, 380, 260), outline="black", width=4)
     image.save(tmp_path / "shapes.jpg", quality=90)
     for version in (image, Image.open(tmp_path / "shapes.jpg")):
-        assert sorted(shape["kind"] for shape in find_shapes(version)) == ["circle", "hexagon", "pentagon", "rectangle", "square", "triangle"]
+        assert sorted(shape["kind"] for shape in find_shapes(version)) == [
+            "circle",
+            "hexagon",
+            "pentagon",
+            "rectangle",
+            "square",
+            "triangle",
+        ]
 
 
 def test_a_photo_has_no_drawn_shapes(samples):
@@ -64,7 +94,16 @@ def test_a_photo_has_no_drawn_shapes(samples):
 
 @pytest.mark.parametrize(
     ("relation", "holds"),
-    [("on", True), ("above", True), ("touching", True), ("near", True), ("smaller than", True), ("below", False), ("containing", False), ("far from", False)],
+    [
+        ("on", True),
+        ("above", True),
+        ("touching", True),
+        ("near", True),
+        ("smaller than", True),
+        ("below", False),
+        ("containing", False),
+        ("far from", False),
+    ],
 )
 def test_a_cup_on_a_table(relation, holds):
     assert (layout.relation_chance(relation, (40, 30, 60, 58), (0, 50, 100, 100), lambda _: 1.0) > 0.5) is holds

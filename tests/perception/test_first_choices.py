@@ -35,7 +35,12 @@ def both_runtimes(role, recipe, adapter, source):
 def test_yolo_gives_the_boxes_that_ultralytics_predicts(coffee, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(Image, "open", Image.open)
-    for name, value in {"YOLO_OFFLINE": "1", "YOLO_AUTOINSTALL": "0", "YOLO_VERBOSE": "0", "YOLO_CONFIG_DIR": str(tmp_path)}.items():
+    for name, value in {
+        "YOLO_OFFLINE": "1",
+        "YOLO_AUTOINSTALL": "0",
+        "YOLO_VERBOSE": "0",
+        "YOLO_CONFIG_DIR": str(tmp_path),
+    }.items():
         monkeypatch.setenv(name, value)
     from ultralytics import YOLO
     from ultralytics.cfg import get_cfg
@@ -74,14 +79,20 @@ def test_yolo_gives_the_boxes_that_ultralytics_predicts(coffee, tmp_path, monkey
 def test_owlv2_gives_the_boxes_and_scores_of_transformers(coffee, tmp_path):
     letters = "abcdefghijklmnopqrstuvwxyz"
     tokens = ["!", *letters, *(f"{letter}</w>" for letter in letters), "<|startoftext|>", "<|endoftext|>"]
-    tokenizer = transformers.CLIPTokenizer(vocab={token: index for index, token in enumerate(tokens)}, merges=[], pad_token="!", model_max_length=24)
+    tokenizer = transformers.CLIPTokenizer(
+        vocab={token: index for index, token in enumerate(tokens)}, merges=[], pad_token="!", model_max_length=24
+    )
     config = transformers.Owlv2Config(
-        text_config=TINY | {"vocab_size": len(tokens), "max_position_embeddings": 24}, vision_config=TINY | {"image_size": 96, "patch_size": 16}, projection_dim=32
+        text_config=TINY | {"vocab_size": len(tokens), "max_position_embeddings": 24},
+        vision_config=TINY | {"image_size": 96, "patch_size": 16},
+        projection_dim=32,
     )
     model = transformers.Owlv2ForObjectDetection(config).eval()
     for weight in (*model.class_head.parameters(), *model.box_head.parameters()):
         torch.nn.init.normal_(weight, std=0.08)
-    processor = transformers.Owlv2Processor(transformers.Owlv2ImageProcessor(size={"height": 96, "width": 96}), tokenizer)
+    processor = transformers.Owlv2Processor(
+        transformers.Owlv2ImageProcessor(size={"height": 96, "width": 96}), tokenizer
+    )
     model.save_pretrained(tmp_path / "owl")
     processor.image_processor.save_pretrained(tmp_path / "owl")
     tokenizer.save_pretrained(tmp_path / "owl")
@@ -101,11 +112,18 @@ def test_owlv2_gives_the_boxes_and_scores_of_transformers(coffee, tmp_path):
 def test_depth_anything_is_turned_so_that_larger_is_farther(coffee, tmp_path, kind, direction):
     backbone = transformers.Dinov2Config(**TINY, image_size=518, out_indices=[1, 2, 3, 4], reshape_hidden_states=False)
     config = transformers.DepthAnythingConfig(
-        backbone_config=backbone, reassemble_hidden_size=32, neck_hidden_sizes=[8, 8, 16, 16], fusion_hidden_size=16, depth_estimation_type=kind, initializer_range=0.08
+        backbone_config=backbone,
+        reassemble_hidden_size=32,
+        neck_hidden_sizes=[8, 8, 16, 16],
+        fusion_hidden_size=16,
+        depth_estimation_type=kind,
+        initializer_range=0.08,
     )
     model = transformers.DepthAnythingForDepthEstimation(config).eval()
     model.head.conv3.weight.data.abs_()
-    processor = transformers.DPTImageProcessor(size={"height": 336, "width": 518}, image_mean=[0.485, 0.456, 0.406], image_std=[0.229, 0.224, 0.225])
+    processor = transformers.DPTImageProcessor(
+        size={"height": 336, "width": 518}, image_mean=[0.485, 0.456, 0.406], image_std=[0.229, 0.224, 0.225]
+    )
     model.save_pretrained(tmp_path / "depth")
     processor.save_pretrained(tmp_path / "depth")
     with torch.no_grad():

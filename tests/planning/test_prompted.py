@@ -8,10 +8,11 @@ from fakes import program
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seewhy import Engine, Request, prompts
+from seewhy import Engine, Request
 from seewhy.planning import coverage
 from seewhy.planning.formatting import as_program, hand_over_program
 from seewhy.planning.prompted import extract_program
+from seewhy.prompts import load_prompts
 from seewhy.sandbox.check import check_program
 
 GOOD = program("return 1 + 1")
@@ -19,14 +20,20 @@ GOOD = program("return 1 + 1")
 
 @pytest.mark.parametrize(
     "reply",
-    [GOOD, f"Sure!\n```python\n{GOOD}```\nDone.", f"```\n{GOOD}", f"Here:\n\n{GOOD}\nThis adds.", f"```text\nplan\n```\n```py\n{GOOD}\nprint(execute_command(x))\n```"],
+    [
+        GOOD,
+        f"Sure!\n```python\n{GOOD}```\nDone.",
+        f"```\n{GOOD}",
+        f"Here:\n\n{GOOD}\nThis adds.",
+        f"```text\nplan\n```\n```py\n{GOOD}\nprint(execute_command(x))\n```",
+    ],
 )
 def test_code_comes_out_of_fences_and_chatter(reply):
     assert extract_program(reply) == GOOD
 
 
 def test_every_worked_example_passes_check():
-    examples = prompts.load("examples")["example"]
+    examples = load_prompts("examples")["example"]
     assert [check_program(example["program"]) for example in examples] == [None] * len(examples)
 
 
@@ -38,7 +45,9 @@ def test_any_question_stays_text_in_its_program(question):
 
 
 def test_looks_get_lines_and_names_that_shadow_nothing():
-    assert as_program('scene.the("teddy bear").is_related("on", scene.find("list").where("red"))', 1).splitlines()[2:] == [
+    assert as_program('scene.the("teddy bear").is_related("on", scene.find("list").where("red"))', 1).splitlines()[
+        2:
+    ] == [
         '    teddy_bear = scene.the("teddy bear")',
         '    the_list = scene.find("list").where("red")',
         '    return teddy_bear.is_related("on", the_list)',
@@ -72,7 +81,9 @@ def endpoint(monkeypatch):
             self.send_header("Content-Type", "application/json")
             self.send_header("Retry-After-Ms", "1")
             self.end_headers()
-            self.wfile.write(json.dumps({"choices": [{"message": {"content": body}}]} if status == 200 else {"error": body}).encode())
+            self.wfile.write(
+                json.dumps({"choices": [{"message": {"content": body}}]} if status == 200 else {"error": body}).encode()
+            )
 
         def log_message(self, *_):
             pass
@@ -117,7 +128,10 @@ def test_passing_faults_are_retried_a_bounded_number_of_times(endpoint, photo):
 
 
 def test_a_dropped_connection_and_a_refused_option_are_overcome(endpoint, photo):
-    assert ask_through(endpoint, photo, (None, None), (400, {"message": "no", "param": "temperature"}), (200, GOOD)).answer == "2"
+    assert (
+        ask_through(endpoint, photo, (None, None), (400, {"message": "no", "param": "temperature"}), (200, GOOD)).answer
+        == "2"
+    )
     assert "temperature" not in endpoint.requests[-1]
 
 

@@ -24,7 +24,9 @@ def page():
 
 @pytest.fixture
 def result(engine, photo):
-    source = program("dogs = scene.find('dog')", "cup = scene.the('cup')", "return cup.compute_depth() and '<b>bold</b>'")
+    source = program(
+        "dogs = scene.find('dog')", "cup = scene.the('cup')", "return cup.compute_depth() and '<b>bold</b>'"
+    )
     return engine.perform(Request(HOSTILE, [photo], program=source))
 
 

@@ -31,7 +31,8 @@ def execute_command(image) -> str:
         add(a * b)
     print("total", total)
     widths = [patch.width for patch in patches if (area := patch.area) > 0]
-    return "{} {name[0]} {p.left}".format(total, name=first, p=patches[0]) + f" {np.mean(widths):.0f} {np.argmin(widths)} {math.floor(max(*widths))} {len(rest)}"
+    text = "{} {name[0]} {p.left}".format(total, name=first, p=patches[0])
+    return text + f" {np.mean(widths):.0f} {np.argmin(widths)} {math.floor(max(*widths))} {len(rest)}"
 '''
 
 
@@ -64,7 +65,9 @@ def test_check_refuses_with_the_line_and_reason(line, reason):
         check_program(program(line))
 
 
-@pytest.mark.parametrize("source", ["x = 1", "#" * 30_000, program("return " + "-" * 5000 + "1"), "\0"], ids=["entry", "long", "deep", "nul"])
+@pytest.mark.parametrize(
+    "source", ["x = 1", "#" * 30_000, program("return " + "-" * 5000 + "1"), "\0"], ids=["entry", "long", "deep", "nul"]
+)
 def test_check_refuses_what_is_no_program(source):
     with pytest.raises(RefusedError):
         check_program(source)
@@ -80,7 +83,10 @@ def test_check_refuses_what_is_no_program(source):
         (["ImagePatch.find = len"], "cannot change"),
         (["math.pi += 1"], "cannot change"),
         (["while True: pass"], "more than 3 seconds"),
-        (["while True:", "    try:", "        while True: pass", "    except BaseException: pass"], "more than 3 seconds"),
+        (
+            ["while True:", "    try:", "        while True: pass", "    except BaseException: pass"],
+            "more than 3 seconds",
+        ),
         (["return len('x' * 10**10)"], "memory"),
         (["return execute_command(image)"], "recursed too deeply"),
         (["return 'x' * 10**6"], "more data than the limit"),

@@ -78,12 +78,25 @@ def test_any_bytes_are_a_message_or_a_program_error(line):
 
 
 def test_any_call_is_served_or_a_program_error(engine, photo):
-    junk = st.recursive(st.none() | st.integers() | st.text(max_size=4) | st.floats(allow_nan=False), st.lists, max_leaves=4)
+    junk = st.recursive(
+        st.none() | st.integers() | st.text(max_size=4) | st.floats(allow_nan=False), st.lists, max_leaves=4
+    )
     edges = st.lists(st.integers(-1, 100), min_size=4, max_size=4)
-    region = st.fixed_dictionaries({"image": st.integers(-1, 1), "box": edges.map(sorted) | edges, "name": st.text(max_size=3), "score": junk | st.just(1)})
+    region = st.fixed_dictionaries(
+        {
+            "image": st.integers(-1, 1),
+            "box": edges.map(sorted) | edges,
+            "name": st.text(max_size=3),
+            "score": junk | st.just(1),
+        }
+    )
     words = st.sampled_from(["dog", "left", "any", "near", "on", "largest", "nearest", "red"]) | junk
     values = {"region": region | junk, "regions": st.lists(region, max_size=2), "others": st.lists(region, max_size=2)}
-    operations = {name[4:]: method.__code__.co_varnames[1 : method.__code__.co_argcount] for name, method in vars(Witness).items() if name.startswith("_on_")}
+    operations = {
+        name[4:]: method.__code__.co_varnames[1 : method.__code__.co_argcount]
+        for name, method in vars(Witness).items()
+        if name.startswith("_on_")
+    }
     pictures = [open_picture(photo)]
 
     @given(st.data())

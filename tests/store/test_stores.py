@@ -74,7 +74,9 @@ def test_the_cache_is_bounded(tmp_path):
     assert (tmp_path / "cache.db").stat().st_size < 1.2e6
 
 
-@pytest.mark.parametrize("damage", [lambda data: b"junk" * 999, lambda data: data.replace(b"right", b"wrong")], ids=["file", "value"])
+@pytest.mark.parametrize(
+    "damage", [lambda data: b"junk" * 999, lambda data: data.replace(b"right", b"wrong")], ids=["file", "value"]
+)
 def test_a_damaged_cache_only_misses(tmp_path, damage):
     path = tmp_path / "cache.db"
     cache = Cache(path, 1, "v")

@@ -9,13 +9,18 @@ from pathlib import Path
 from training.planner.slots import Slots, misspell
 from training.planner.vocabulary import Noun, options
 
-_OPENERS = options("""could you tell me, can you tell me, please tell me, tell me, please, hey, quick question:, question:,
-    in this image, looking at the photo, i'd like to know, i wonder, do you know, hi, ok so, look carefully.""")
+_OPENERS = options("""could you tell me, can you tell me, please tell me, tell me, please, hey, quick question:,
+    question:, in this image, looking at the photo, i'd like to know, i wonder, do you know, hi, ok so, look
+    carefully.""")
 _CLOSERS = options("please, thanks, thank you, answer briefly, one word only, be precise, just the answer")
 _TRUTH_OPENERS = options("""is it true that, true or false:, yes or no:, check whether, tell me if, verify that,
     can you confirm that, could you tell me whether, is it the case that, i think, do you know if""")
-_TRUTH_CLOSERS = options("answer yes or no, yes or no, true or false, please answer with yes or no, right, is that correct")
-_NUMBER_CLOSERS = options("answer with a number, just the number, give a single number, answer with a single word or number")
+_TRUTH_CLOSERS = options(
+    "answer yes or no, yes or no, true or false, please answer with yes or no, right, is that correct"
+)
+_NUMBER_CLOSERS = options(
+    "answer with a number, just the number, give a single number, answer with a single word or number"
+)
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,8 @@ def add_pleasantries(question: str, rng: random.Random) -> str:
     elif question.startswith("how many"):
         closers = _CLOSERS + _NUMBER_CLOSERS
     if rng.random() < 0.1:
-        question = f"{rng.choice(_TRUTH_OPENERS if is_statement else _OPENERS)}{rng.choice(['', '', ',']) * (not is_statement)} {question}"
+        opener = rng.choice(_TRUTH_OPENERS if is_statement else _OPENERS)
+        question = f"{opener}{rng.choice(['', '', ',']) * (not is_statement)} {question}"
     if rng.random() < 0.07:
         question += f"{rng.choice(['?', '?', '.', ',', ''])} {rng.choice(closers)}"
     return question
@@ -75,7 +81,9 @@ def generate(nouns: list[Noun], seed: int, *, held_out: bool = False) -> Iterato
         construction = rng.choices(constructions, weights)[0]
         setting = construction.setting
         # The first wordings of a construction are its commonest.
-        wording = rng.choices(construction.wordings, [1 + 1.5 / place for place in range(1, len(construction.wordings) + 1)])[0]
+        wording = rng.choices(
+            construction.wordings, [1 + 1.5 / place for place in range(1, len(construction.wordings) + 1)]
+        )[0]
         wording = re.sub(r"\(([^()]*)\)", lambda choice: rng.choice(choice.group(1).split("|")), wording)
         if rng.random() < 0.05:
             wording = _with_typo(wording, rng)

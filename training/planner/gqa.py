@@ -70,7 +70,9 @@ def _step(operation: str, argument: str, inputs: list[Phrase], question: str) ->
         value = _description(argument[4:-1] if negated else argument, question)
         call = f'.where{"_not" * negated}("{value}")'
         precedes_noun = question.find(value) < question.find(subject.noun)
-        spatial_from = next((at for at, made in enumerate(subject.calls) if precedes_noun and "related" in made), len(subject.calls))
+        spatial_from = next(
+            (at for at, made in enumerate(subject.calls) if precedes_noun and "related" in made), len(subject.calls)
+        )
         return Phrase("", subject.noun, [*subject.calls[:spatial_from], call, *subject.calls[spatial_from:]])
     if verb == "relate" or kind == "rel":
         name, relation, role = argument.split(",")
@@ -92,7 +94,9 @@ def _step(operation: str, argument: str, inputs: list[Phrase], question: str) ->
             if described and spatial:
                 raise UnclearError
             return pair.format(spatial) if spatial else f'{figure.expression("one", "scene")}.matches("{described}")'
-        calls = [f'.where("{described}")'] * bool(described) + [f'.related("{spatial}", {ground.expression("set", "scene")})'] * bool(spatial)
+        calls = [f'.where("{described}")'] * bool(described) + [
+            f'.related("{spatial}", {ground.expression("set", "scene")})'
+        ] * bool(spatial)
         return Phrase("", other.noun, calls)
     if verb == "exist":
         if subject.pick:
@@ -126,10 +130,14 @@ def convert(text: str, functional_program: str) -> str | None:
             sources = [results[int(index)] for index in re.findall(r"\d+", "".join(re.findall(r"\[.*\]", rest)))]
             argument = re.sub(r"\([\d,\- ]*\)|\[.*\]", "", rest).strip().lower()
             if operation in ("and", "or"):
-                parts = sorted(map(str, sources), key=lambda part: [question.find(word) for word in re.findall(r'"(.*?)"', part)])
+                parts = sorted(
+                    map(str, sources), key=lambda part: [question.find(word) for word in re.findall(r'"(.*?)"', part)]
+                )
                 results.append(f" {operation} ".join(parts))
             else:
-                results.append(_step(operation, argument, [source for source in sources if isinstance(source, Phrase)], question))
+                results.append(
+                    _step(operation, argument, [source for source in sources if isinstance(source, Phrase)], question)
+                )
     except UnsayableError:
         return HAND_OVER
     except (UnclearError, KeyError):

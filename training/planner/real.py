@@ -15,7 +15,9 @@ from training.planner.vocabulary import COLOURS, is_plain_noun, read_questions
 
 LABELS = Path(__file__).with_name("labels")
 _SETTINGS = {"refcoco": ("locate", 1), "refcocog": ("locate", 1), "nlvr2": ("ask", 2), "marvl": ("ask", 2)}
-_OPEN_ENDED = re.compile(r"(why|who|where|when|whose|what|which|how (?!many)|is (it|this|that|he|she) |are (they|these) )")
+_OPEN_ENDED = re.compile(
+    r"(why|who|where|when|whose|what|which|how (?!many)|is (it|this|that|he|she) |are (they|these) )"
+)
 _MAYBE_PLANNABLE = re.compile(r"colou?r| or |say|written|read|side|number of|how many|word|text")
 
 
@@ -41,7 +43,10 @@ def _vsr(row: dict[str, str]) -> str | None:
 
 
 def _plain_count(row: dict[str, str]) -> str | None:
-    ending = r"(?: are there| can you see| are visible| can be seen| are shown| are| do you see)(?: in (?:the|this) (?:picture|photo|image|scene))?"
+    ending = (
+        r"(?: are there| can you see| are visible| can be seen| are shown| are|"
+        r" do you see)(?: in (?:the|this) (?:picture|photo|image|scene))?"
+    )
     parts = re.fullmatch(rf"how many (?:({'|'.join(COLOURS)}) )?(\w+(?: \w+)?){ending}", normalise(row["text"]))
     if not parts or not is_plain_noun(parts[2]):
         return None

@@ -15,11 +15,16 @@ from training.planner.vocabulary import Noun, options
 
 _SPELLED = {value: word for word, value in NUMBER_WORDS.items()}
 _COMMON = [words.inflected(name) for name in words.COMMON_NOUNS]
-_HERE = options("""in the picture, in the image, in this photo, in this picture, in the photo, in this image, here, in the scene,
-    in the frame, in view, in this shot, in the photograph, in the room, in this pic""")
+_HERE = options("""in the picture, in the image, in this photo, in this picture, in the photo, in this image,
+    here, in the scene, in the frame, in view, in this shot, in the photograph, in the room, in this pic""")
 _BOUNDS = {
-    ">=": options("at least #, at least #, # or more, no fewer than #, no less than #, a minimum of #, atleast #, not fewer than #"),
-    "<=": options("at most #, at most #, no more than #, # or fewer, # or less, not more than #, up to #, a maximum of #"),
+    ">=": options(
+        "at least #, at least #, # or more, no fewer than #, no less than #, "
+        "a minimum of #, atleast #, not fewer than #"
+    ),
+    "<=": options(
+        "at most #, at most #, no more than #, # or fewer, # or less, not more than #, up to #, a maximum of #"
+    ),
     ">": options("more than #, more than #, over #, greater than #"),
     "<": options("fewer than #, less than #, under #"),
     "==": options("exactly #, exactly #, #, #, precisely #, only #, just #, a total of #"),
@@ -30,7 +35,13 @@ _SHAPES = [words.inflected(name) for name in options("circle, square, triangle, 
 
 def misspell(word: str, rng: random.Random) -> str:
     at = rng.randrange(1, len(word) - 1)
-    return rng.choice([word[:at] + word[at + 1 :], word[:at] + word[at] + word[at:], word[:at] + word[at + 1] + word[at] + word[at + 2 :]])
+    return rng.choice(
+        [
+            word[:at] + word[at + 1 :],
+            word[:at] + word[at] + word[at:],
+            word[:at] + word[at + 1] + word[at] + word[at + 2 :],
+        ]
+    )
 
 
 def with_article(text: str) -> str:
@@ -80,7 +91,11 @@ class Slots:
         scene = where if where in ("scene", "part") else f"scenes[{self.values[where.upper()]}]"
         phrase = self.phrases[name]
         if role == "none":
-            return f"{phrase.expression('count', scene)} == 0" if phrase.calls else f"not {phrase.expression('any', scene)}"
+            return (
+                f"{phrase.expression('count', scene)} == 0"
+                if phrase.calls
+                else f"not {phrase.expression('any', scene)}"
+            )
         return phrase.expression(role, scene)
 
     def _noun(self) -> Noun:
@@ -121,7 +136,11 @@ class Slots:
             plural = rng.random() < 0.2
             landmark = self._plain_phrase(plural, 0.2)
             named = f"the {landmark.text}" if plural or rng.random() < 0.7 else with_article(landmark.text)
-            posture = rng.choice(options("sitting, standing, parked, lying, hanging")) if rng.random() < 0.15 and not negated else ""
+            posture = (
+                rng.choice(options("sitting, standing, parked, lying, hanging"))
+                if rng.random() < 0.15 and not negated
+                else ""
+            )
             call = f'.{"not_" * negated}related("{relation}", {landmark.expression("set", "scene")})'
             text = f"{no}{posture} {rng.choice(words.RELATIONS[relation])} {named}".replace("  ", " ").strip()
             return text, f'.where("{posture}")' * bool(posture) + call
@@ -167,8 +186,12 @@ class Slots:
             if edge == order:
                 phrase.text = f"{ordinal} {before[0]} {phrase.text}"
             else:
-                origin = rng.choice([f"from the {edge}", f"from the {edge}", f"from {edge}", f"counting from the {edge}"])
-                phrase.text = rng.choice([f"{ordinal} {phrase.text} {origin}"] * 2 + [f"{phrase.text} {ordinal} {origin}"])
+                origin = rng.choice(
+                    [f"from the {edge}", f"from the {edge}", f"from {edge}", f"counting from the {edge}"]
+                )
+                phrase.text = rng.choice(
+                    [f"{ordinal} {phrase.text} {origin}"] * 2 + [f"{phrase.text} {ordinal} {origin}"]
+                )
         elif rng.random() < 0.5 or len(phrase.text.split()) > 3:
             phrase.text = f"{rng.choice(before)} {phrase.text}"
         else:
@@ -188,7 +211,11 @@ class Slots:
         if kind in ("bound", "abound", "bbound"):
             sign = rng.choice([*_BOUNDS, ">=", "==", "<="])
             text, value = self._number()
-            return {slot: rng.choice(_BOUNDS[sign]).replace("#", text), meaning: f"{sign} {value}", f"{meaning[0]}N": value}
+            return {
+                slot: rng.choice(_BOUNDS[sign]).replace("#", text),
+                meaning: f"{sign} {value}",
+                f"{meaning[0]}N": value,
+            }
         if kind in ("rel", "cmp"):
             table = words.RELATIONS if kind == "rel" else words.COMPARISONS
             relation = rng.choice([*table, *list(table)[: 4 if kind == "rel" else 2]])
@@ -199,10 +226,17 @@ class Slots:
         if kind == "cond":
             return dict(zip((slot, meaning), self._condition(sides=True, attached=False), strict=True))
         if kind in ("x", "y"):
-            first, second = rng.choice([("left", "right")] * 4 + [("first", "second")] * 2 + [("first", "last"), ("second", "third")])[:: rng.choice([1, -1])]
+            first, second = rng.choice(
+                [("left", "right")] * 4 + [("first", "second")] * 2 + [("first", "last"), ("second", "third")]
+            )[:: rng.choice([1, -1])]
             picture = rng.choice(options("image, image, image, picture, photo"))
             pattern = rng.choice(["the {} {}"] * 3 + ["the {1} on the {0}"] * ("left" in (first, second)))
-            return {"x": pattern.format(first, picture), "y": pattern.format(second, rng.choice([picture, picture, "one"])), "X": str(_IMAGES[first]), "Y": str(_IMAGES[second])}
+            return {
+                "x": pattern.format(first, picture),
+                "y": pattern.format(second, rng.choice([picture, picture, "one"])),
+                "X": str(_IMAGES[first]),
+                "Y": str(_IMAGES[second]),
+            }
         if kind == "end":
             end = rng.choice(["top", "top", "base", "bottom"])
             return {slot: end, meaning: "topmost" if end == "top" else "bottommost"}

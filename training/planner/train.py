@@ -28,7 +28,10 @@ def mixture(data: Path, size: int, seed: int) -> list[Example]:
     labelled, converted = real_examples(data, rng)
     real = [*labelled * 4, *converted, *(example for example in converted if len(example.plan) > 60)]
     real = rng.sample(real, min(len(real), size * 2 // 5))
-    real = [Example(add_pleasantries(e.question.lower(), rng), e.plan, e.task, e.image_count) if e.task == "ask" else e for e in real]
+    real = [
+        Example(add_pleasantries(e.question.lower(), rng), e.plan, e.task, e.image_count) if e.task == "ask" else e
+        for e in real
+    ]
     nouns = [noun for noun in mine_nouns(data) if not is_held_out(noun.singular)]
     return real + list(itertools.islice(generate(nouns, seed), size - len(real)))
 
@@ -85,13 +88,17 @@ def main() -> None:
         tokens = [*prompt, *tokenizer.encode(to_model_text(example.plan)), tokenizer.eos_token_id]
         if len(tokens) <= LONGEST:
             rows.append((tokens, len(prompt)))
-    plan_tokens = torch.bincount(torch.tensor([token for row, start in rows for token in row[start:]])).topk(400).indices
+    plan_tokens = (
+        torch.bincount(torch.tensor([token for row, start in rows for token in row[start:]])).topk(400).indices
+    )
     schedule = batches(rows, random.Random(arguments.seed))
 
     dtype = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
     base = AutoModelForCausalLM.from_pretrained(BASE, dtype=dtype, attn_implementation="eager").model
     layers = "|".join(map(str, range(FIRST_TUNED_LAYER, base.config.num_hidden_layers)))
-    config = LoraConfig(r=RANK, lora_alpha=RANK * SCALE, target_modules=rf"layers\.({layers})\..*\.(q|k|v|o|up|down)_proj")
+    config = LoraConfig(
+        r=RANK, lora_alpha=RANK * SCALE, target_modules=rf"layers\.({layers})\..*\.(q|k|v|o|up|down)_proj"
+    )
     get_peft_model(base, config, autocast_adapter_dtype=False)
     tuned = {name: weight for name, weight in base.named_parameters() if weight.requires_grad}
     # bfloat16 would round small updates away, so the optimiser works on float32 copies.
@@ -123,9 +130,14 @@ def main() -> None:
         optimiser.step()
         recent.append(loss.item())
         if (step + 1) % 50 == 0 or step + 1 == len(schedule):
-            print(f"{step + 1}/{len(schedule)} loss {sum(recent) / len(recent):.4f} {time.time() - started:.0f} s", flush=True)
+            print(
+                f"{step + 1}/{len(schedule)} loss {sum(recent) / len(recent):.4f} {time.time() - started:.0f} s",
+                flush=True,
+            )
             recent.clear()
-            torch.save({"done": step + 1, "masters": masters, "optimiser": optimiser.state_dict()}, arguments.checkpoint)
+            torch.save(
+                {"done": step + 1, "masters": masters, "optimiser": optimiser.state_dict()}, arguments.checkpoint
+            )
             weights = {_saved_name(name): (master * _saved_scale(name)).half() for name, master in masters.items()}
             save_file(weights, arguments.output)
             arguments.output.chmod(0o644)

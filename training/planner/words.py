@@ -23,7 +23,12 @@ def main(data: Path) -> None:
             seen.update(words)
             copied.update(words & copied_words(example.plan))
     content = {word for word, count in seen.items() if copied[word] >= 0.9 * count and word.isalpha() and len(word) > 2}
-    uses = Counter(word for name in ENGLISH_SOURCES for row in read_questions(data, name) for word in wording.words(row["text"].lower()))
+    uses = Counter(
+        word
+        for name in ENGLISH_SOURCES
+        for row in read_questions(data, name)
+        for word in wording.words(row["text"].lower())
+    )
     known = {word for word, count in uses.items() if count >= 2 and word.isalpha() and len(word) > 2}
     known |= {word for noun in mine_nouns(data) for word in noun.singular.split() if uses[word] >= 2}
     plurals = {f"{word}s" for word in known}

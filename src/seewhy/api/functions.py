@@ -24,12 +24,16 @@ def query_together(patches: list[ImagePatch], question: str) -> str:
     return perceive("query", regions=regions_of(patches), question=question)
 
 
-def best_image_match(list_patches: list[ImagePatch], content: list[str] | str, return_index: bool = False) -> ImagePatch | int | None:
+def best_image_match(
+    list_patches: list[ImagePatch], content: list[str] | str, return_index: bool = False
+) -> ImagePatch | int | None:
     """The patch that fits the content best, or its index. None for no patches."""
     patches = list(list_patches)
     if not patches:
         return None
-    index = perceive("best_image", regions=regions_of(patches), texts=[content] if isinstance(content, str) else list(content))
+    index = perceive(
+        "best_image", regions=regions_of(patches), texts=[content] if isinstance(content, str) else list(content)
+    )
     return index if return_index else patches[index]
 
 
@@ -55,7 +59,8 @@ def coerce_to_numeric(string: str) -> int | float:
     """The first number in a text, in digits or words; of a range, its first value."""
     text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", str(string).lower())
     word = rf"\b(?:{'|'.join(NUMBER_WORDS)})\b"
-    found = re.search(rf"((?<!\w)-)?(\d*\.\d+|\d+)|{word}(?:(?:[ -]|(?:(?<=hundred)|(?<=thousand)) and ){word})*", text)
+    joint = r"(?:[ -]|(?:(?<=hundred)|(?<=thousand)) and )"
+    found = re.search(rf"((?<!\w)-)?(\d*\.\d+|\d+)|{word}(?:{joint}{word})*", text)
     if not found:
         raise ValueError(f"there is no number in {string!r}")
     if found[2]:
@@ -78,7 +83,9 @@ def llm_query(question: str, long_answer: bool = True) -> str:
 
 def process_guesses(question: str, guesses: list[str]) -> str:
     """One short answer to the question, given candidate answers."""
-    return llm_query(f"{question}\nCandidate answers: {', '.join(map(str, guesses))}.\nWhich answer is best?", long_answer=False)
+    return llm_query(
+        f"{question}\nCandidate answers: {', '.join(map(str, guesses))}.\nWhich answer is best?", long_answer=False
+    )
 
 
 def rsa_listener(fit: list[list[float]], depth: int = 2) -> list[list[float]]:
@@ -92,6 +99,14 @@ def rsa_speaker(fit: list[list[float]], depth: int = 1) -> list[list[float]]:
 
 
 FUNCTIONS = (
-    image_patches, query_together, best_image_match, distance, bool_to_yesno, coerce_to_numeric, llm_query, process_guesses,
-    rsa_listener, rsa_speaker,
-)  # fmt: skip
+    image_patches,
+    query_together,
+    best_image_match,
+    distance,
+    bool_to_yesno,
+    coerce_to_numeric,
+    llm_query,
+    process_guesses,
+    rsa_listener,
+    rsa_speaker,
+)

@@ -32,7 +32,9 @@ def _by_place(choose: Callable[..., Any]) -> Callable[[Iterable[float]], Any]:
 
 
 def _each(function: Callable[..., float]) -> Callable[..., Any]:
-    return lambda value, *rest: [function(item, *rest) for item in value] if isinstance(value, list | tuple) else function(value, *rest)
+    return lambda value, *rest: (
+        [function(item, *rest) for item in value] if isinstance(value, list | tuple) else function(value, *rest)
+    )
 
 
 def numpy_subset() -> SimpleNamespace:

@@ -26,7 +26,12 @@ class ImagePatch:
     score: float
 
     def __init__(
-        self, image: Image, left: float | None = None, lower: float | None = None, right: float | None = None, upper: float | None = None
+        self,
+        image: Image,
+        left: float | None = None,
+        lower: float | None = None,
+        right: float | None = None,
+        upper: float | None = None,
     ) -> None:
         if isinstance(image, ImagePatch):
             image = image._image
@@ -34,7 +39,7 @@ class ImagePatch:
             raise ValueError(f"the program was written for one image, but the scene has {len(image)}")
         if not isinstance(image, Image):
             raise TypeError(f"ImagePatch takes the image, not {type(image).__name__}")
-        self._image = image
+        self._image: Image = image
         self.left = _clamped(left or 0, 0, image.width)
         self.lower = _clamped(lower or 0, 0, image.height)
         self.right = _clamped(image.width if right is None else right, self.left, image.width)

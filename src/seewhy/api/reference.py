@@ -9,7 +9,9 @@ from seewhy.api import terms
 from seewhy.api.functions import FUNCTIONS
 from seewhy.api.patches import ImagePatch, Patches
 
-TERMS: dict[str, tuple[str, ...]] = {name: get_args(getattr(terms, name)) for name in ("Relation", "Side", "Edge", "Order")}
+TERMS: dict[str, tuple[str, ...]] = {
+    name: get_args(getattr(terms, name)) for name in ("Relation", "Side", "Edge", "Order")
+}
 PATCH_ATTRIBUTES = tuple(ImagePatch.__annotations__)
 
 
@@ -47,7 +49,8 @@ def as_stub() -> str:
     """The whole API as a Python stub."""
     lines = [f"{name} = Literal{list(values)}".replace("'", '"') for name, values in TERMS.items()]
     headers = {
-        "ImagePatch": f'class ImagePatch:\n    """{ImagePatch.__doc__}"""\n    # Attributes: {", ".join(PATCH_ATTRIBUTES)}\n'
+        "ImagePatch": f'class ImagePatch:\n    """{ImagePatch.__doc__}"""\n'
+        f"    # Attributes: {', '.join(PATCH_ATTRIBUTES)}\n"
         "    def __init__(image, left=None, lower=None, right=None, upper=None): ...",
         "Patches": f'class Patches(list):\n    """{Patches.__doc__}"""',
         "": "# Functions",

@@ -41,13 +41,19 @@ def on_ray(address: str, settings: Settings) -> Carrier:
             cores = [node["Resources"].get("CPU", 0) for node in ray.nodes() if node["Alive"]]
             each = max(min(_CORES_AN_ENGINE, max(cores)), 1)
             blocks = -(-len(rows) // _ROWS_A_BLOCK)
-            pool = ray.data.ActorPoolStrategy(min_size=1, max_size=max(min(int(sum(count // each for count in cores)), blocks), 1))
+            pool = ray.data.ActorPoolStrategy(
+                min_size=1, max_size=max(min(int(sum(count // each for count in cores)), blocks), 1)
+            )
             dataset = ray.data.from_items([{"row": json.dumps(vars(row))} for row in rows], override_num_blocks=blocks)
-            answered = dataset.map(_EngineActor, fn_constructor_args=(overrides, mode, is_local), compute=pool, num_cpus=each)
+            answered = dataset.map(
+                _EngineActor, fn_constructor_args=(overrides, mode, is_local), compute=pool, num_cpus=each
+            )
             for item in answered.iter_rows():
                 yield int(item["position"]), Result(**json.loads(item["result"]))
         except ray.exceptions.RayError as error:
-            raise WorkerError(f"Ray failed: {str(error).strip().splitlines()[-1]}; the same command will resume") from None
+            raise WorkerError(
+                f"Ray failed: {str(error).strip().splitlines()[-1]}; the same command will resume"
+            ) from None
         finally:
             ray.shutdown()
 
@@ -77,7 +83,12 @@ def import_ray(*, loopback_only: bool) -> Any:
 def _connected(address: str) -> Any:
     ray = import_ray(loopback_only=address == LOCAL or address.startswith(("127.", "localhost:")))
     try:
-        ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **({"include_dashboard": False} if address == LOCAL else {}))
+        ray.init(
+            address,
+            logging_level=logging.ERROR,
+            log_to_driver=False,
+            **({"include_dashboard": False} if address == LOCAL else {}),
+        )
     except (ConnectionError, ValueError, RuntimeError) as error:
         raise InputError(f"cannot reach Ray at {address}: {str(error).strip().splitlines()[0]}") from None
     logging.getLogger("ray.data").setLevel(logging.ERROR)

@@ -36,15 +36,24 @@ class Suite:
             "by_program": sum(result.source == "program" for result in results) / len(results),
             "errors": sum(result.error is not None for result in results),
             "seconds": sum(result.seconds for result in results) / len(results),
-            "kinds": {kind: {"rows": len(marks), "accuracy": sum(marks) / len(marks)} for kind, marks in sorted(kinds.items()) if kind},
+            "kinds": {
+                kind: {"rows": len(marks), "accuracy": sum(marks) / len(marks)}
+                for kind, marks in sorted(kinds.items())
+                if kind
+            },
         }
         if mode != "vlm" and "vlm" in self.results:
             gains = [ours - theirs for ours, theirs in zip(rights, self.rights("vlm"), strict=True)]
-            scores["gain_over_vlm"] = asdict(scoring.mean_by_photo(gains, self.rows)) | {"wins": gains.count(1), "losses": gains.count(-1)}
+            scores["gain_over_vlm"] = asdict(scoring.mean_by_photo(gains, self.rows)) | {
+                "wins": gains.count(1),
+                "losses": gains.count(-1),
+            }
         return scores
 
 
-def evaluate(paths: Sequence[Path], modes: Sequence[str], perform: Perform, on_progress: Callable[[int, int], None]) -> list[Suite]:
+def evaluate(
+    paths: Sequence[Path], modes: Sequence[str], perform: Perform, on_progress: Callable[[int, int], None]
+) -> list[Suite]:
     files = [(path, [row for row in read_questions(path) if row.has_label or row.problem]) for path in paths]
     for path, rows in files:
         if not any(row.has_label for row in rows):
@@ -52,17 +61,30 @@ def evaluate(paths: Sequence[Path], modes: Sequence[str], perform: Perform, on_p
     suites, done, total = [], 0, sum(len(rows) for _, rows in files)
     for path, rows in files:
         # The VLM gives no boxes, so it has no score on a file of locate rows.
-        wanted = [mode for mode in modes if mode != "vlm" or len(modes) == 1 or any(row.task == "ask" and row.has_label for row in rows)]
+        wanted = [
+            mode
+            for mode in modes
+            if mode != "vlm" or len(modes) == 1 or any(row.task == "ask" and row.has_label for row in rows)
+        ]
         found: dict[int, list[Result]] = {}
         for row in by_image(rows):
             found[row.position] = [stop_on_bad_setting(answer_row(perform, row, mode, record=False)) for mode in wanted]
             done += 1
             on_progress(done, total)
-        suites.append(Suite(path.stem, rows, {mode: [found[row.position][place] for row in rows] for place, mode in enumerate(wanted)}))
+        suites.append(
+            Suite(
+                path.stem,
+                rows,
+                {mode: [found[row.position][place] for row in rows] for place, mode in enumerate(wanted)},
+            )
+        )
     return suites
 
 
 def confidence_scores(suites: Sequence[Suite], mode: str) -> dict[str, float]:
     confidences = [result.confidence for suite in suites if mode in suite.results for result in suite.results[mode]]
     rights = [right for suite in suites if mode in suite.results for right in suite.rights(mode)]
-    return {"calibration_error": scoring.calibration_error(confidences, rights), "surest_third": scoring.surest_third(confidences, rights)}
+    return {
+        "calibration_error": scoring.calibration_error(confidences, rights),
+        "surest_third": scoring.surest_third(confidences, rights),
+    }

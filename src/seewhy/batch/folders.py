@@ -5,7 +5,25 @@ from collections.abc import Iterator, Sequence
 
 from seewhy.errors import InputError
 
-IMAGE_SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif", ".heic", ".heif", ".mpo", ".jp2", ".ppm", ".pgm")
+IMAGE_SUFFIXES = (
+    ".jpg",
+    ".jpeg",
+    ".jpe",
+    ".jfif",
+    ".png",
+    ".webp",
+    ".gif",
+    ".bmp",
+    ".tif",
+    ".tiff",
+    ".avif",
+    ".heic",
+    ".heif",
+    ".mpo",
+    ".jp2",
+    ".ppm",
+    ".pgm",
+)
 
 
 def images_under(paths: Sequence[str]) -> Iterator[str]:
@@ -15,7 +33,9 @@ def images_under(paths: Sequence[str]) -> Iterator[str]:
             raise InputError(f"{path}: no such file or folder")
     for path in paths:
         # A lone file is tried whatever its name; among several, as from `*`, the name decides.
-        if not os.path.isdir(path) and (len(paths) == 1 or path.lower().endswith(IMAGE_SUFFIXES) or not os.path.splitext(path)[1]):
+        if not os.path.isdir(path) and (
+            len(paths) == 1 or path.lower().endswith(IMAGE_SUFFIXES) or not os.path.splitext(path)[1]
+        ):
             yield path
         for folder, subfolders, names in os.walk(path):
             subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))

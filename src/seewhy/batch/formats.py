@@ -40,7 +40,11 @@ class JsonLines:
 def _inert(value: Any) -> str:
     """Spreadsheets run a cell that starts like a formula, unless an apostrophe comes first."""
     text = "" if value is None else str(value).replace("\0", "")
-    return f"'{text}" if re.match(r"\s*[=+\-@＝＋－＠]|[\t\r']", text) and not re.fullmatch(r"-\d+(\.\d+)?", text) else text
+    return (
+        f"'{text}"
+        if re.match(r"\s*[=+\-@＝＋－＠]|[\t\r']", text) and not re.fullmatch(r"-\d+(\.\d+)?", text)
+        else text
+    )
 
 
 class Csv:
@@ -66,8 +70,9 @@ class Csv:
         cells = dict(zip(self._COLUMNS, (value.removeprefix("'") for value in values), strict=True))
         kind, _, message = cells["error"].partition(": ")
         plain: dict[str, Any] = {name: cells[name] or None for name in self._PLAIN}
+        plain.update(question=cells["question"], confidence=float(cells["confidence"]), seconds=float(cells["seconds"]))
         return Result(
-            **plain | {"question": cells["question"], "confidence": float(cells["confidence"]), "seconds": float(cells["seconds"])},
+            **plain,
             images=cells["images"].split("|"),
             boxes=json.loads(cells["boxes"] or "[]"),
             error={"kind": kind, "message": message} if kind else None,

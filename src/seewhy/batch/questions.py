@@ -55,11 +55,16 @@ def _columns(names: Iterable[str], where: str) -> list[str]:
 
 
 def _table_records(path: Path) -> Iterator[tuple[str, Any]]:
-    header, lines = read_table(path, lambda cells: {"image", "question"} <= set(map(_column, cells)), "an image and a question column")
+    header, lines = read_table(
+        path, lambda cells: {"image", "question"} <= set(map(_column, cells)), "an image and a question column"
+    )
     _columns(header, str(path))
     for line, cells in lines:
         surplus = f"{len(cells)} cells under {len(header)} headings; put quotes around text that holds the separator"
-        yield f"line {line}", InputError(surplus) if any(cells[len(header) :]) else dict(zip(header, cells, strict=False))
+        yield (
+            f"line {line}",
+            InputError(surplus) if any(cells[len(header) :]) else dict(zip(header, cells, strict=False)),
+        )
 
 
 def _json_records(path: Path) -> Iterator[tuple[str, Any]]:
@@ -74,7 +79,9 @@ def _json_records(path: Path) -> Iterator[tuple[str, Any]]:
         if isinstance(whole, dict) and "question" not in map(_column, whole):
             lists = [value for value in whole.values() if isinstance(value, list)]
             whole = lists[0] if len(lists) == 1 else whole
-        yield from ((f"item {place}", item) for place, item in enumerate(whole if isinstance(whole, list) else [whole], 1))
+        yield from (
+            (f"item {place}", item) for place, item in enumerate(whole if isinstance(whole, list) else [whole], 1)
+        )
         return
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         try:
@@ -94,7 +101,11 @@ def _located(name: str, folders: list[str], base: str) -> str:
 
 def _image_names(value: Any, base: str) -> list[str]:
     if isinstance(value, str) and not os.path.exists(os.path.join(base, value)):
-        value = re.findall(r"""["']([^"']+)["']""", value) if value.startswith("[") and value.endswith("]") else value.split("|")
+        value = (
+            re.findall(r"""["']([^"']+)["']""", value)
+            if value.startswith("[") and value.endswith("]")
+            else value.split("|")
+        )
     names = value if isinstance(value, list) else [value]
     if not names or not all(isinstance(name, str) and name.strip() for name in names):
         raise InputError("the image is missing")
@@ -105,7 +116,9 @@ def _box(value: Any) -> list[float] | None:
     if value is None or cell_text(value).lower() in ("", "null", "none"):
         return None
     try:
-        x0, y0, x1, y1 = map(float, value if isinstance(value, list) else re.split(r"[\s,;]+", str(value).strip("[]() ")))
+        x0, y0, x1, y1 = map(
+            float, value if isinstance(value, list) else re.split(r"[\s,;]+", str(value).strip("[]() "))
+        )
     except (TypeError, ValueError):
         raise InputError(f"the box must be four numbers, not {str(value)[:60]!r}") from None
     return [x0, y0, x1, y1]
@@ -126,15 +139,38 @@ def _row(record: Any, position: int, base: str) -> Row:
     folders = ["images", ""] if "image_name" in map(_plain, record) else [""]
     images = [_located(name, folders, base) for name in _image_names(fields.get("image"), base)]
     given = fields.get("answer")
-    answers = [text for item in (given if isinstance(given, list) else [given]) if item is not None and (text := cell_text(item))]
+    answers = [
+        text
+        for item in (given if isinstance(given, list) else [given])
+        if item is not None and (text := cell_text(item))
+    ]
     box = _box(fields.get("box"))
     has_label = box is not None or fields.get("box", "") is None if task == "locate" else bool(answers)
     question = unicodedata.normalize("NFC", question.strip())
-    return Row(position, base, _id(record), images, question, task, answers, box, has_label, cell_text(fields.get("kind") or ""))
+    return Row(
+        position,
+        base,
+        _id(record),
+        images,
+        question,
+        task,
+        answers,
+        box,
+        has_label,
+        cell_text(fields.get("kind") or ""),
+    )
 
 
 def _id(record: Any) -> Any:
-    values = (value for name, value in sorted(record.items(), key=lambda item: _plain(item[0]) != "id") if _column(name) == "id") if isinstance(record, dict) else ()
+    values = (
+        (
+            value
+            for name, value in sorted(record.items(), key=lambda item: _plain(item[0]) != "id")
+            if _column(name) == "id"
+        )
+        if isinstance(record, dict)
+        else ()
+    )
     return next((value for value in values if value != ""), None)
 
 

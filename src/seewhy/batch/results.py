@@ -17,7 +17,9 @@ from seewhy.records import Result
 
 
 class ResultFile:
-    """Each record names its row under `details["row"]`: the question `file`, the `position` and a `key` of its content."""
+    """Each record names its row under `details["row"]`: the question `file`, the `position` and a `key` of its
+    content.
+    """
 
     def __init__(self, path: Path, question_file: Path) -> None:
         self._name, self._path, self._source = path, path.resolve(), question_file.name
@@ -34,7 +36,10 @@ class ResultFile:
     @contextlib.contextmanager
     def opened(self, is_current: Callable[[Result], bool]) -> Iterator[None]:
         """Holds the file against other runs, keeping only its whole records that are current."""
-        lock = FileLock(Path(tempfile.gettempdir(), f"seewhy-{hashlib.sha256(os.fsencode(self._path)).hexdigest()[:24]}.lock"), timeout=0)
+        lock = FileLock(
+            Path(tempfile.gettempdir(), f"seewhy-{hashlib.sha256(os.fsencode(self._path)).hexdigest()[:24]}.lock"),
+            timeout=0,
+        )
         try:
             with lock:
                 self._scan(is_current)
@@ -44,7 +49,9 @@ class ResultFile:
         except Timeout:
             raise InputError(f"another run is writing {self._name}") from None
         except OSError as error:
-            raise StorageError(f"cannot write {self._name}: {error.strerror or error}; the same command will resume") from None
+            raise StorageError(
+                f"cannot write {self._name}: {error.strerror or error}; the same command will resume"
+            ) from None
 
     def _scan(self, is_current: Callable[[Result], bool]) -> None:
         if not self._path.exists():

@@ -69,23 +69,48 @@ def _row_keys(rows: list[Row], mode: str, settings: Settings) -> dict[int, str]:
             return ""
 
     named = [getattr(settings, name) for name in MODEL_SETTINGS]
-    common = (__version__, mode, named, any(name.startswith("openai:") for name in named) and os.environ.get("OPENAI_BASE_URL"))
+    common = (
+        __version__,
+        mode,
+        named,
+        any(name.startswith("openai:") for name in named) and os.environ.get("OPENAI_BASE_URL"),
+    )
     keys = {}
     for row in rows:
-        content = (row.id, row.images, row.question, row.task, row.problem, [digest(os.path.join(row.folder, name)) for name in row.images])
+        content = (
+            row.id,
+            row.images,
+            row.question,
+            row.task,
+            row.problem,
+            [digest(os.path.join(row.folder, name)) for name in row.images],
+        )
         keys[row.position] = hashlib.sha256(repr((common, content)).encode()).hexdigest()[:16]
     return keys
 
 
-def run_batch(questions: Path, output: Path, mode: str, settings: Settings, carry: Carrier, on_progress: Callable[[int, int], None]) -> Summary:
+def run_batch(
+    questions: Path,
+    output: Path,
+    mode: str,
+    settings: Settings,
+    carry: Carrier,
+    on_progress: Callable[[int, int], None],
+) -> Summary:
     rows = read_questions(questions)
     file, keys = ResultFile(output, questions), _row_keys(rows, mode, settings)
-    defaults = {role: name for role, name in Choices(settings.home).read("roles").items() if not getattr(settings, role, "")}
+    defaults = {
+        role: name for role, name in Choices(settings.home).read("roles").items() if not getattr(settings, role, "")
+    }
 
     def is_current(result: Result) -> bool:
         mark = result.details["row"]
         has_same_models = all(defaults.get(role, name) == name for role, name in result.models.items())
-        return keys.get(mark["position"]) == mark["key"] and has_same_models and (result.error or {}).get("kind") not in _WORTH_RETRYING
+        return (
+            keys.get(mark["position"]) == mark["key"]
+            and has_same_models
+            and (result.error or {}).get("kind") not in _WORTH_RETRYING
+        )
 
     with file.opened(is_current):
         waiting = by_image(row for row in rows if row.position not in file)

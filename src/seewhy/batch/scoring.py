@@ -39,7 +39,10 @@ def mean_by_photo(values: Sequence[float], rows: Sequence[Row]) -> Estimate:
     _, photos = np.unique([row.images[0] if row.images else "" for row in rows], return_inverse=True)
     sums, counts = np.bincount(photos, values), np.bincount(photos)
     generator = np.random.default_rng(0)
-    means = [sums[drawn].sum() / counts[drawn].sum() for drawn in (generator.integers(len(sums), size=len(sums)) for _ in range(_RESAMPLES))]
+    means = [
+        sums[drawn].sum() / counts[drawn].sum()
+        for drawn in (generator.integers(len(sums), size=len(sums)) for _ in range(_RESAMPLES))
+    ]
     return Estimate(float(np.mean(values)), *np.percentile(means, [2.5, 97.5]).tolist())
 
 

@@ -48,12 +48,12 @@ def cell_text(value: object) -> str:
 
 
 def _sheets(path: Path) -> Iterator[Iterable[Line]]:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineError, load_workbook
 
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)), load_merged_cells=False)
+        workbook = load_workbook(io.BytesIO(read_bytes(path)))
         for name in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             yield [(line, list(map(cell_text, cells))) for line, cells in enumerate(rows, 1)]
     except CalamineError as error:
         raise InputError(f"{path}: not a readable spreadsheet ({error})") from None
@@ -67,7 +67,10 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool], wanted: str) 
     for reading in _sheets(path) if is_spreadsheet else (_delimited(text, delimiter, path) for delimiter in ",;\t|"):
         lines = iter(reading)
         try:
-            header = next((cells for _, (_, cells) in zip(range(_HEADER_SEARCH_ROWS), lines, strict=False) if is_header(cells)), None)
+            header = next(
+                (cells for _, (_, cells) in zip(range(_HEADER_SEARCH_ROWS), lines, strict=False) if is_header(cells)),
+                None,
+            )
         except InputError:  # Quotes look broken under the wrong delimiter.
             continue
         if header:
@@ -86,7 +89,9 @@ def read_matrix(path: Path) -> dict[str, object]:
     fit = []
     for line, cells in lines:
         try:
-            fit.append([float(cell.replace(",", ".") or 0) for cell in (cells + [""] * len(header))[1 : len(referents) + 1]])
+            fit.append(
+                [float(cell.replace(",", ".") or 0) for cell in (cells + [""] * len(header))[1 : len(referents) + 1]]
+            )
         except ValueError:
             raise InputError(f"{path}, line {line}: each cell after the utterance must be a number") from None
     return {"utterances": [cells[0] for _, cells in lines], "referents": referents, "fit": fit}

@@ -13,8 +13,17 @@ _LONGEST_TEXT, _LONGEST_LIST = 2000, 300
 
 def checked_region(value: Any, pictures: Sequence[Picture]) -> Region:
     match value:
-        case {"image": int(image), "box": [int(x0), int(y0), int(x1), int(y1)], "name": str(name), "score": int(score) | float(score)}:
-            if 0 <= image < len(pictures) and 0 <= x0 <= x1 <= pictures[image].width and 0 <= y0 <= y1 <= pictures[image].height:
+        case {
+            "image": int(image),
+            "box": [int(x0), int(y0), int(x1), int(y1)],
+            "name": str(name),
+            "score": int(score) | float(score),
+        }:
+            if (
+                0 <= image < len(pictures)
+                and 0 <= x0 <= x1 <= pictures[image].width
+                and 0 <= y0 <= y1 <= pictures[image].height
+            ):
                 return Region(image, (x0, y0, x1, y1), _text("name", name), float(min(max(score, 0), 1)))
     raise ProgramError("a patch's edges must be whole pixels inside its image; use crop to make a new one")
 
@@ -33,7 +42,10 @@ def checked_argument(name: str, value: Any, pictures: Sequence[Picture]) -> Any:
     if name in ("regions", "others", "options", "texts"):
         if not isinstance(value, list) or len(value) > _LONGEST_LIST or not (value or name == "others"):
             raise ProgramError(f"the {name} must be a list of 1 to {_LONGEST_LIST} items")
-        return [checked_region(item, pictures) if name in ("regions", "others") else _text(name[:-1], item) for item in value]
+        return [
+            checked_region(item, pictures) if name in ("regions", "others") else _text(name[:-1], item)
+            for item in value
+        ]
     if name == "long_answer":
         return bool(value)
     text = _text(name, value)

@@ -18,13 +18,19 @@ class UnaffordableError(ProgramError):
 
 
 class Inquiry:
-    def __init__(self, senses: Senses, pictures: Sequence[Picture], listener: Listener, *, closer: bool) -> None:
-        self.senses, self.pictures, self.closer, self._listener = senses, pictures, closer, listener
+    def __init__(
+        self, senses: Senses, pictures: Sequence[Picture], listener: Listener, *, closer: bool, referring: bool = False
+    ) -> None:
+        """`referring` words presuppose that something fits them, so the best of a poor lot is taken."""
+        self.senses, self.pictures, self._listener = senses, pictures, listener
+        self.closer, self.referring = closer, referring
         self._known: dict[tuple[Any, ...], Any] = {}
         self._replay_looks = 0
 
     def look(self, key: tuple[Any, ...], compute: Callable[[], T], *, replaying: bool, cost: int = 1) -> T:
-        """The budget counts what this run asked for, not what the cache lacked, so answers do not depend on the cache."""
+        """The budget counts what this run asked for, not what the cache lacked, so answers do not depend on the
+        cache.
+        """
         if key not in self._known:
             if replaying:
                 if self._replay_looks + cost > _LOOKS_FOR_REPLAYS:

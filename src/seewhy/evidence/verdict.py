@@ -1,7 +1,7 @@
 """Runs a program in every world, and reports the answer that most of them give."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -61,16 +61,22 @@ class Verdict:
 def _read(sandbox: Sandbox, program: str, inquiry: Inquiry, index: int) -> Reading:
     reading = Reading(Witness(inquiry, World(index)))
     try:
-        reading.returned = sandbox.run(program, [(picture.width, picture.height) for picture in inquiry.pictures], reading.witness)
+        reading.returned = sandbox.run(
+            program, [(picture.width, picture.height) for picture in inquiry.pictures], reading.witness
+        )
         value = reading.returned.value
-        reading.regions = [checked_region(item, inquiry.pictures) for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]
+        reading.regions = [
+            checked_region(item, inquiry.pictures)
+            for item in (value if isinstance(value, list) else [value])
+            if isinstance(item, dict)
+        ]
         reading.answer = answers.rendered(value)
     except ProgramError as error:
         reading.error = error
     return reading
 
 
-def _poll(sandbox: Sandbox, program: str, inquiry: Inquiry, is_sensible: Callable[[str], bool]) -> Verdict:
+def _poll(sandbox: Sandbox, program: str, inquiry: Inquiry, form: str) -> Verdict:
     first = _read(sandbox, program, inquiry, 0)
     readings = [first] * _LIKELIEST_WORLD_VOTES
     if first.witness.world.met_doubt and (not first.error or isinstance(first.error, NotFoundError)):
@@ -86,10 +92,16 @@ def _poll(sandbox: Sandbox, program: str, inquiry: Inquiry, is_sensible: Callabl
     answering = len(answered) / len(heard)
     if first.error and answering < _LEAST_ANSWERING:
         return Verdict(first, first.witness.steps)
-    answered = [reading for reading in answered if is_sensible(reading.answer)] or answered
-    shares = {answer: votes / len(answered) for answer, votes in Counter(reading.answer for reading in answered).most_common()}
+    if form == "number":  # "How many more" presupposes that there are more.
+        answered = [reading for reading in answered if not reading.answer.startswith("-")] or answered
+    shares = {
+        answer: votes / len(answered) for answer, votes in Counter(reading.answer for reading in answered).most_common()
+    }
     winner = next(iter(shares))
-    chosen = min((reading for reading in answered if reading.answer == winner), key=lambda reading: reading.witness.world.surprise)
+    chosen = min(
+        (reading for reading in answered if reading.answer == winner),
+        key=lambda reading: reading.witness.world.surprise,
+    )
     rivals = {reading.answer: reading.regions for reading in answered if reading.regions}
     return Verdict(chosen, _with_costs(chosen.witness.steps, first.witness.steps), shares, answering, rivals)
 
@@ -100,21 +112,30 @@ def _with_costs(steps: list[dict[str, Any]], earlier: list[dict[str, Any]]) -> l
         return steps
     for step, before in zip(steps, earlier, strict=False):
         if (step["line"], step["operation"]) == (before["line"], before["operation"]):
-            step |= {"seconds": round(step["seconds"] + before["seconds"], 4), "cached": step["cached"] and before["cached"]}
+            step |= {
+                "seconds": round(step["seconds"] + before["seconds"], 4),
+                "cached": step["cached"] and before["cached"],
+            }
     return steps
 
 
 def deliberate(
-    sandbox: Sandbox, senses: Senses, program: str, pictures: Sequence[Picture], listener: Listener, is_sensible: Callable[[str], bool]
+    sandbox: Sandbox, senses: Senses, program: str, pictures: Sequence[Picture], listener: Listener, form: str
 ) -> Verdict:
-    """`is_sensible` rules out answers that the question excludes, unless there is no other."""
-    verdict = _poll(sandbox, program, Inquiry(senses, pictures, listener, closer=False), is_sensible)
+    """`form` is the sort of answer that the question calls for, or `locate`."""
+
+    def poll(closer: bool) -> Verdict:
+        return _poll(
+            sandbox, program, Inquiry(senses, pictures, listener, closer=closer, referring=form == "locate"), form
+        )
+
+    verdict = poll(closer=False)
     error = verdict.reading.error
     is_doubtful = isinstance(error, NotFoundError) if error else verdict.agreement * verdict.answering < _SURE_ENOUGH
     # A second look helps where the doubt is the detector's. Other evidence would have to be gathered anew.
     kinds = verdict.reading.witness.kinds
     if is_doubtful and "detector" in kinds and kinds <= {"detector", "position", "contact", "depth"}:
         earlier = verdict.steps
-        verdict = _poll(sandbox, program, Inquiry(senses, pictures, listener, closer=True), is_sensible)
+        verdict = poll(closer=True)
         verdict.steps = _with_costs(verdict.steps, earlier)
     return verdict

@@ -9,8 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from seewhy import prompts
-from seewhy.errors import ModelError, ModelSettingError, OutOfReachError, ProgramError
+from seewhy.errors import ModelError, ModelSettingError, NotFoundError, OutOfReachError, ProgramError
 from seewhy.evidence.arguments import checked_argument
 from seewhy.evidence.inquiry import Inquiry, UnaffordableError
 from seewhy.evidence.worlds import World
@@ -20,13 +19,17 @@ from seewhy.perception.boxes import Region, area
 from seewhy.perception.odds import logit, sigmoid
 from seewhy.perception.senses import Senses
 from seewhy.pragmatics.lexicon import EVERYDAY_WORDS
+from seewhy.prompts import load_prompts
 from seewhy.runtime.decoder import softmax
 
 T = TypeVar("T")
 _NEVER_IN_REPLAYS = 1000
 _PRESUPPOSITION_ODDS = 2.2
 """Saying "the bench" makes it this much likelier, in log-odds, that a doubtful bench is one."""
-_LEAST_PROPOSAL = 0.25
+_LEAST_PROPOSAL, _LEAST_REFERENT = 0.2, 0.1
+_CONTRAST = 2.0
+_LEAST_MATCH = -10.0
+"""The matcher's log-odds below which a crop has nothing to do with the words."""
 _MOST_BOXES_SHOWN = 100
 
 
@@ -56,8 +59,18 @@ class Witness:
         if method is None or not isinstance(arguments, dict) or arguments.keys() != _parameters(method):
             raise ProgramError("the sandbox process sent a malformed call")
         checked = {name: checked_argument(name, value, self._inquiry.pictures) for name, value in arguments.items()}
-        words = {name: value for name, value in checked.items() if name not in ("region", "regions", "others") and value != ""}
-        self._step: dict[str, Any] = {"line": line, "operation": operation, "arguments": words, "result": None, "boxes": []}
+        words = {
+            name: value
+            for name, value in checked.items()
+            if name not in ("region", "regions", "others") and value != ""
+        }
+        self._step: dict[str, Any] = {
+            "line": line,
+            "operation": operation,
+            "arguments": words,
+            "result": None,
+            "boxes": [],
+        }
         self.steps.append(self._step)
         started, misses = time.perf_counter(), self._senses.cache.misses
         try:
@@ -67,7 +80,10 @@ class Witness:
         except ModelError as error:
             raise OutOfReachError(str(error)) from None
         finally:
-            self._step |= {"seconds": round(time.perf_counter() - started, 4), "cached": self._senses.cache.misses == misses}
+            self._step |= {
+                "seconds": round(time.perf_counter() - started, 4),
+                "cached": self._senses.cache.misses == misses,
+            }
 
     def _picture(self, region: Region) -> Picture:
         return self._inquiry.pictures[region.image]
@@ -80,7 +96,9 @@ class Witness:
     def _holds(self, chance: float, region: Region, *event: object) -> bool:
         return self.world.holds(chance, region.image, region.box, *event)
 
-    def _show(self, result: Any, regions: list[Region], chances: list[float] | None = None, kept: list[int] | None = None) -> None:
+    def _show(
+        self, result: Any, regions: list[Region], chances: list[float] | None = None, kept: list[int] | None = None
+    ) -> None:
         self._step["result"] = result
         for place, region in enumerate(regions[:_MOST_BOXES_SHOWN]):
             chance = {} if chances is None else {"score": round(chances[place], 3)}
@@ -88,14 +106,28 @@ class Witness:
 
     def _sift(self, regions: list[Region], chances: list[float], *event: object) -> list[int]:
         kept = [place for place, region in enumerate(regions) if self._holds(chances[place], region, *event)]
-        self._show(f"{len(kept)} of {len(regions)}" if len(regions) > 1 else "yes" if kept else "no", regions, chances, kept)
+        kept = kept or self._least_bad(chances, event)
+        self._show(
+            f"{len(kept)} of {len(regions)}" if len(regions) > 1 else "yes" if kept else "no", regions, chances, kept
+        )
         return kept
 
+    def _least_bad(self, chances: list[float], event: object) -> list[int]:
+        if not self._inquiry.referring or max(chances, default=0) < _LEAST_REFERENT:
+            return []
+        self.kinds.add("strained")
+        return [self.world.choose([chance**2 for chance in chances], "least bad", event)]
+
     def _found(self, region: Region, name: str) -> objects.Found:
-        found = self._look(objects.find, region, name, self._inquiry.closer, cost=0 if self._is_detectable(region, name) else 4)
+        found = self._look(
+            objects.find, region, name, self._inquiry.closer, cost=0 if self._is_detectable(region, name) else 4
+        )
         self.kinds.add(found.method)
         self._step["method"] = found.method
-        if not found.can_rule_out and max((candidate.score for candidate in found.regions), default=0) < _LEAST_PROPOSAL:
+        if (
+            not found.can_rule_out
+            and max((candidate.score for candidate in found.regions), default=0) < _LEAST_PROPOSAL
+        ):
             raise OutOfReachError(f"no detector here can tell whether there is any {name!r}")
         return found
 
@@ -106,6 +138,7 @@ class Witness:
     def _on_find(self, region: Region, name: str) -> list[dict[str, Any]]:
         found = self._found(region, name)
         kept = [place for place, candidate in enumerate(found.regions) if self._holds(candidate.score, candidate, "is")]
+        kept = kept or self._least_bad([candidate.score for candidate in found.regions], name)
         if not kept and not found.can_rule_out:
             kept = [0]
         self._show(f"{len(kept)} found", found.regions, kept=kept)
@@ -120,7 +153,7 @@ class Witness:
             else:
                 self._step["result"] = "yes" if is_there else "no"
                 return is_there
-        question = prompts.load("vlm")["exists"].format(noun=nouns.singular(nouns.cleaned(name)))
+        question = load_prompts("vlm")["exists"].format(noun=nouns.singular(nouns.cleaned(name)))
         chance = asking.chance_of_yes(self._look(_ask, region, question, cost=2))
         self.kinds.add("vlm")
         self._step["method"] = "vlm"
@@ -139,13 +172,17 @@ class Witness:
 
     def _on_one(self, regions: list[Region]) -> int:
         # Filters put the best fit first.
-        place = self.world.choose([_salience(region) / (1 + rank) for rank, region in enumerate(regions)], "one", regions[0].name)
+        place = self.world.choose(
+            [_salience(region) / (1 + rank) for rank, region in enumerate(regions)], "one", regions[0].name
+        )
         self._show(f"1 of {len(regions)}", regions, kept=[place])
         return place
 
     def _fit(self, region: Region, description: str) -> float:
         is_drawn = bool(drawings.drawn_shapes(self._senses, self._picture(region)))
-        self.kinds.add("drawing" if is_drawn else "colour" if attributes.is_colour(description.lower()) else "description")
+        self.kinds.add(
+            "drawing" if is_drawn else "colour" if attributes.is_colour(description.lower()) else "description"
+        )
         try:
             return self._look(attributes.fits, region, description, cost=0 if is_drawn else 1)
         except UnaffordableError:
@@ -153,6 +190,11 @@ class Witness:
 
     def _on_matches(self, regions: list[Region], description: str) -> list[int]:
         chances = [self._fit(region, description) for region in regions]
+        if self._inquiry.referring and max(chances) >= _LEAST_REFERENT:
+            # Someone who points with words picks ones that fit their object better than the others.
+            chances = [
+                0.95 * math.exp(_CONTRAST * (logit(chance, 0.02) - logit(max(chances), 0.02))) for chance in chances
+            ]
         return sorted(self._sift(regions, chances, description), key=lambda place: -chances[place])
 
     def _on_verify(self, region: Region, name: str, description: str) -> bool:
@@ -173,11 +215,17 @@ class Witness:
 
     def _on_color(self, region: Region) -> str:
         self.kinds.add("drawing" if drawings.drawn_shapes(self._senses, self._picture(region)) else "colour")
-        return EVERYDAY_WORDS[self._pick_word(region, list(EVERYDAY_WORDS), self._look(attributes.colour_probabilities, region))]
+        return EVERYDAY_WORDS[
+            self._pick_word(region, list(EVERYDAY_WORDS), self._look(attributes.colour_probabilities, region))
+        ]
 
     def _on_best_image(self, regions: list[Region], texts: list[str]) -> int:
         self.kinds.add("choice")
-        chances = softmax(np.array([self._look(_mean_match, region, texts) for region in regions])).tolist()
+        matched = np.array([self._look(_mean_match, region, texts) for region in regions])
+        if self._inquiry.referring and matched.max() < _LEAST_MATCH:
+            self._show("none fits", regions, [sigmoid(value) for value in matched], [])
+            raise NotFoundError(f"nothing that the detector knows looks like {texts[0]!r}")
+        chances = softmax(matched).tolist()
         place = self.world.choose(chances, texts)
         self._show(f"1 of {len(regions)}", regions, chances, [place])
         return place
@@ -195,7 +243,11 @@ class Witness:
         def chance(a: Region, b: Region) -> float:
             if a.image != b.image:
                 raise ProgramError("patches of different images have no spatial relation")
-            return 0.0 if a.box == b.box else layout.relation_chance(relation, a.box, b.box, None if is_flat else self._depth_of(a))
+            return (
+                0.0
+                if a.box == b.box
+                else layout.relation_chance(relation, a.box, b.box, None if is_flat else self._depth_of(a))
+            )
 
         chances = [max((chance(region, other) for other in others), default=0.0) for region in regions]
         return self._sift(regions, chances, relation, [other.name for other in others[:1]])
@@ -203,11 +255,17 @@ class Witness:
     def _on_at(self, regions: list[Region], side: str) -> list[int]:
         self.kinds.add("position")
         self._step["frame"] = "viewer"
-        return self._sift(regions, [layout.side_chance(side, region.box, self._picture(region).box) for region in regions], side)
+        return self._sift(
+            regions, [layout.side_chance(side, region.box, self._picture(region).box) for region in regions], side
+        )
 
     def _on_edge(self, regions: list[Region], edge: str) -> list[int]:
         frames = [drawings.frame_of(self._senses, self._picture(region), region.box) for region in regions]
-        return self._sift(regions, [float(layout.touches_edge(edge, r.box, frame)) for r, frame in zip(regions, frames, strict=True)], edge)
+        return self._sift(
+            regions,
+            [float(layout.touches_edge(edge, r.box, frame)) for r, frame in zip(regions, frames, strict=True)],
+            edge,
+        )
 
     def _on_order(self, regions: list[Region], order: str) -> list[int]:
         self.kinds.add("depth" if order in ("nearest", "farthest") else "position")
@@ -244,14 +302,19 @@ class Witness:
         self.kinds.add("vlm")
         shown = [(self._picture(region), region.box) for region in regions]
         key = ("query", question, *((region.image, region.box) for region in regions))
-        answer = self._inquiry.look(key, lambda: asking.ask_vlm(self._senses, shown, question), replaying=self.world.index > 0, cost=_NEVER_IN_REPLAYS)
+        answer = self._inquiry.look(
+            key,
+            lambda: asking.ask_vlm(self._senses, shown, question),
+            replaying=self.world.index > 0,
+            cost=_NEVER_IN_REPLAYS,
+        )
         self._step["whole_scene"] = [box for _, box in shown] == [picture.box for picture in self._inquiry.pictures]
         self._show(answer.text, regions, [answer.probability or 1.0] * len(regions))
         return answer.text
 
     def _on_llm(self, question: str, long_answer: bool) -> str:
         self.kinds.add("llm")
-        prompt = question if long_answer else prompts.load("planner")["short_answer"].format(question=question)
+        prompt = question if long_answer else load_prompts("planner")["short_answer"].format(question=question)
         ask = partial(self._senses.llm_reply, prompt, 128 if long_answer else 16)
         reply = self._inquiry.look(("llm", prompt), ask, replaying=self.world.index > 0, cost=_NEVER_IN_REPLAYS)
         self._step["result"] = reply if long_answer else reply.partition("\n")[0].rstrip(".")

@@ -17,7 +17,9 @@ class Role:
 ROLES = {
     "planner": Role("writes programs", (PLANNER_BASE,)),
     "detector": Role("finds common objects", ("Ultralytics/YOLO26/yolo26s.pt", "facebook/detr-resnet-50")),
-    "finder": Role("finds any other noun", ("google/owlv2-base-patch16-ensemble",), "region proposals scored by the matcher"),
+    "finder": Role(
+        "finds any other noun", ("google/owlv2-base-patch16-ensemble",), "region proposals scored by the matcher"
+    ),
     "matcher": Role("compares crops with words", ("google/siglip-base-patch16-224",)),
     "depth": Role("tells near from far", ("depth-anything/Depth-Anything-V2-Small-hf", "facebook/dinov2-small")),
     "vlm": Role("answers when code cannot", ("HuggingFaceTB/SmolVLM-256M-Instruct",)),

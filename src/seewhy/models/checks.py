@@ -32,11 +32,18 @@ def _matches_the_cat(matcher: Any) -> bool:
 def _puts_the_astronaut_in_front(estimator: Any) -> bool:
     depths = estimator.estimate(_sample("astronaut.jpg"))
     height, width = depths.shape
-    return bool(np.median(depths[height // 2 :, width // 5 : width // 2]) < np.median(depths[: height // 3, 2 * width // 3 :]))
+    return bool(
+        np.median(depths[height // 2 :, width // 5 : width // 2]) < np.median(depths[: height // 3, 2 * width // 3 :])
+    )
 
 
 def _names_the_cat(vlm: Any) -> bool:
-    return "cat" in vlm.reply([View(("check",), lambda: _sample("cat.jpg"))], "What animal is this? Answer briefly.", (), False)[0].lower()
+    return (
+        "cat"
+        in vlm.reply([View(("check",), lambda: _sample("cat.jpg"))], "What animal is this? Answer briefly.", (), False)[
+            0
+        ].lower()
+    )
 
 
 KNOWN_ANSWERS: dict[str, Callable[[Any], bool]] = {

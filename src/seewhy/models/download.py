@@ -26,7 +26,10 @@ class Files:
 
 def local_files(path: Path) -> Files:
     """A folder has no revision, so its files' sizes and times stand in for one."""
-    stats = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in (sorted(path.iterdir()) if path.is_dir() else [path])]
+    stats = [
+        (file.name, file.stat().st_size, file.stat().st_mtime_ns)
+        for file in (sorted(path.iterdir()) if path.is_dir() else [path])
+    ]
     return Files(path, hashlib.sha256(repr(stats).encode()).hexdigest()[:40])
 
 
@@ -46,13 +49,21 @@ def fetch(name: str, listener: Listener, revision: str | None = None) -> Files:
         failure = UnreachableError if status == 429 or status >= 500 else ModelError
         raise failure(f"cannot download {name}: the hub does not serve it (HTTP {status})") from None
     except Exception as error:  # The hub's client lets its HTTP library's own errors through.
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EFBIG):
+        if isinstance(error, OSError) and error.errno in (
+            errno.ENOSPC,
+            errno.EDQUOT,
+            errno.EROFS,
+            errno.EACCES,
+            errno.EFBIG,
+        ):
             raise StorageError(f"cannot save {name} in {hub.constants.HF_HUB_CACHE}: {error.strerror}") from None
         if isinstance(error, ModelError):
             raise
         if cached := _cached(hub, repository, checkpoint, revision):
             return cached
-        raise UnreachableError(f"cannot download {name}: the hub cannot be reached ({str(error).strip().splitlines()[0][:150]})") from None
+        raise UnreachableError(
+            f"cannot download {name}: the hub cannot be reached ({str(error).strip().splitlines()[0][:150]})"
+        ) from None
 
 
 def _cached(hub: Any, repository: str, checkpoint: str, revision: str | None) -> Files | None:
@@ -67,11 +78,15 @@ def _cached(hub: Any, repository: str, checkpoint: str, revision: str | None) ->
 def _download(hub: Any, repository: str, checkpoint: str, revision: str | None, listener: Listener) -> Files:
     info = hub.model_info(repository, revision=revision, files_metadata=True, timeout=15)
     sizes = {file.rfilename: file.size or 0 for file in info.siblings if "/" not in file.rfilename}
-    weights = [file for file in sizes if file.endswith(".safetensors")] or [file for file in sizes if file.startswith("pytorch_model")]
+    weights = [file for file in sizes if file.endswith(".safetensors")] or [
+        file for file in sizes if file.startswith("pytorch_model")
+    ]
     wanted = [checkpoint] if checkpoint else [file for file in sizes if file.endswith(_SUPPORT_FILES)] + weights
     if not (checkpoint or weights):
         raise ModelError(f"{repository} holds no weights that transformers can load")
-    missing = [file for file in wanted if not isinstance(hub.try_to_load_from_cache(repository, file, revision=info.sha), str)]
+    missing = [
+        file for file in wanted if not isinstance(hub.try_to_load_from_cache(repository, file, revision=info.sha), str)
+    ]
     total = sum(sizes.get(file, 0) for file in missing)
     if missing:
         listener(Progress(f"Downloading {repository} ({total / 1e6:,.0f} MB)", note=True))
@@ -85,7 +100,7 @@ def _progress_bar(message: str, total: int, listener: Listener) -> type:
 
     lock, done = threading.Lock(), 0
 
-    class Bar(tqdm):  # type: ignore[type-arg]
+    class Bar(tqdm):
         def __init__(self, *args: Any, **kwargs: Any) -> None:
             super().__init__(disable=True)
 

@@ -54,7 +54,10 @@ class ModelToolbox:
         return self._identity(role, model)
 
     def _identity(self, role: str, model: _Model) -> str:
-        return f"{role} {model.name} {model.files.revision} {_fitted_checksum(role)} {GRAPH_VERSION} {self._settings.device}"
+        return (
+            f"{role} {model.name} {model.files.revision} {_fitted_checksum(role)} "
+            f"{GRAPH_VERSION} {self._settings.device}"
+        )
 
     def load(self, role: str) -> Any:
         model = self._settled(role)
@@ -111,7 +114,9 @@ class ModelToolbox:
         if chosen or not isinstance(failures[-1], UnreachableError):
             self._choices.record("roles", role, chosen and chosen.name)
         passed_over = f" ({failures[0]})" if failures else ""
-        self.listener(Progress(f"Using {chosen.name if chosen else ROLES[role].without} as the {role}{passed_over}", note=True))
+        self.listener(
+            Progress(f"Using {chosen.name if chosen else ROLES[role].without} as the {role}{passed_over}", note=True)
+        )
 
     def _files(self, name: str) -> Files:
         if name == TEXT_READER:
@@ -138,7 +143,14 @@ class ModelToolbox:
                 raise ModelError(f"cannot load {model.name}: {str(error).strip().splitlines()[0]}") from None
         revision = f"{model.files.revision}/{_fitted_checksum('planner') if recipe == 'planner' else ''}"
         notice = Progress(f"Preparing {model.name} for this CPU (once; up to a minute)", note=True)
-        return exported_bundle(self._settings.home / "exports", recipe, model.name, model.files.path, revision, lambda: self.listener(notice))
+        return exported_bundle(
+            self._settings.home / "exports",
+            recipe,
+            model.name,
+            model.files.path,
+            revision,
+            lambda: self.listener(notice),
+        )
 
     def _adapter(self, role: str, model: _Model) -> Any:
         source = model.files.path

@@ -34,7 +34,9 @@ def role_table(settings: Settings) -> list[dict[str, str]]:
 
 
 def tend_models(settings: Settings, action: str, listener: Listener) -> list[Finding]:
-    """`fetch` settles and loads every role; `upgrade` tries better models first; `check` runs the known-answer checks."""
+    """`fetch` settles and loads every role; `upgrade` tries better models first; `check` runs the known-answer
+    checks.
+    """
     from seewhy.models.checks import KNOWN_ANSWERS
     from seewhy.models.toolbox import ModelToolbox
     from seewhy.store.cache import Cache
@@ -47,12 +49,18 @@ def tend_models(settings: Settings, action: str, listener: Listener) -> list[Fin
         toolbox = ModelToolbox(settings, cache)
         toolbox.listener = listener
         try:
-            if action == "upgrade" and not toolbox.named_by_user(role) and recorded.get(role) != ROLES[role].candidates[0]:
+            if (
+                action == "upgrade"
+                and not toolbox.named_by_user(role)
+                and recorded.get(role) != ROLES[role].candidates[0]
+            ):
                 toolbox.choose(role)
             name = toolbox.name(role)
             model = name and toolbox.load(role)
             passed = not name or action != "check" or KNOWN_ANSWERS[role](model)
-            findings.append(Finding(role, (name or ROLES[role].without) + " failed its known-answer check" * (not passed), passed))
+            findings.append(
+                Finding(role, (name or ROLES[role].without) + " failed its known-answer check" * (not passed), passed)
+            )
         except SeewhyError as error:
             findings.append(Finding(role, str(error), False))
     return findings
@@ -70,11 +78,15 @@ def diagnose(settings: Settings) -> list[Finding]:
     def home() -> str:
         with tempfile.TemporaryFile(dir=private_folder(settings.home)):
             free = shutil.disk_usage(settings.home).free
-        return f"{settings.home} ({free / 1e9:,.0f} GB free{', and the models need about 4' * (free < _ROOM_FOR_MODELS)})"
+        return (
+            f"{settings.home} ({free / 1e9:,.0f} GB free{', and the models need about 4' * (free < _ROOM_FOR_MODELS)})"
+        )
 
     def history() -> str:
         last = RunStore(settings.home, settings.history_mb).search(limit=1)
-        return f"{'on' if settings.history else 'off'}, at most {settings.history_mb} MB" + (f"; the last run is {last[0].result.run}" if last else "")
+        return f"{'on' if settings.history else 'off'}, at most {settings.history_mb} MB" + (
+            f"; the last run is {last[0].result.run}" if last else ""
+        )
 
     def guards() -> str:
         sandbox = Sandbox()
@@ -87,7 +99,12 @@ def diagnose(settings: Settings) -> list[Finding]:
         return f"active: {', '.join(always + active)}" + f"; not on this system: {', '.join(absent)}" * bool(absent)
 
     findings = [Finding("version", f"seewhy {__version__}, Python {sys.version.split()[0]}, {sys.platform}")]
-    for subject, examine in {"home": home, "history": history, "sandbox": guards, "device": lambda: choose_device(settings.device)}.items():
+    for subject, examine in {
+        "home": home,
+        "history": history,
+        "sandbox": guards,
+        "device": lambda: choose_device(settings.device),
+    }.items():
         try:
             findings.append(Finding(subject, examine()))
         except (SeewhyError, OSError) as error:

@@ -4,21 +4,30 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from seewhy import prompts, wording
+from seewhy import wording
 from seewhy.api.numbers import NUMBER_WORDS
 from seewhy.errors import ModelError
 from seewhy.images import Picture
+from seewhy.perception.attributes import colour_word
 from seewhy.perception.boxes import Box, area
 from seewhy.perception.protocols import View
 from seewhy.perception.reading import lines_in
 from seewhy.perception.senses import Senses
+from seewhy.pragmatics.lexicon import EVERYDAY_WORDS
+from seewhy.prompts import load_prompts
 
 _ABOUT_TEXT = re.compile(
     r"\b(?:says?|written|writing|read|text|words?|letters?|title|label|mail|envelope|address(?:ed)?|receipt|invoice|"
     r"price|date|expir\w+|ingredients|brand|author|headline|licen[sc]e plate|speed limit|error|screenshot|document)\b"
 )
-_WANTS_SENTENCE = re.compile(r"\b(?:why|describe|explain|caption|summari[sz]e|tell me about|happening|going on|differen(?:t|ce) between)\b")
+_WANTS_SENTENCE = re.compile(
+    r"\b(?:why|describe|explain|caption|summari[sz]e|tell me about|happening|going on|differen(?:t|ce) between)\b"
+)
 _DETAILED_FROM_PIXELS = 1_000_000
+_COLOUR_CLAIM = re.compile(
+    r"(?:is |are )?(?P<subject>the (?:(?! is | are | not | or | and | in | on |"
+    r" wearing ).)+?)(?: is| are)? (?P<colour>\w+)"
+)
 _HINT_CHARACTERS = 600
 
 
@@ -30,18 +39,36 @@ class VlmAnswer:
 
 
 def ask_vlm(senses: Senses, shown: Sequence[tuple[Picture, Box]], question: str) -> VlmAnswer:
-    templates, lowered = prompts.load("vlm"), question.lower()
+    templates, lowered = load_prompts("vlm"), question.lower()
     form: str = wording.answer_form(question)
     if form == "open" and _WANTS_SENTENCE.search(lowered):
         form = "long"
+    if form in ("yes_no", "statement") and (checked := _check_colour(senses, shown, question, form)):
+        return checked
     prompt = question.strip() if "yes or no" in lowered else templates[form].format(question=question.strip())
     is_about_text = bool(_ABOUT_TEXT.search(lowered))
-    if is_about_text and (text := " ".join(line["text"] for picture, box in shown for line in lines_in(senses, picture, box))):
+    if is_about_text and (
+        text := " ".join(line["text"] for picture, box in shown for line in lines_in(senses, picture, box))
+    ):
         prompt = templates["text_hint"].format(text=text[:_HINT_CHARACTERS]) + prompt
-    views = [view_of(picture, box, detailed=is_about_text and len(shown) == 1 and area(box) > _DETAILED_FROM_PIXELS) for picture, box in shown]
+    views = [
+        view_of(picture, box, detailed=is_about_text and len(shown) == 1 and area(box) > _DETAILED_FROM_PIXELS)
+        for picture, box in shown
+    ]
     options = ["yes", "no"] if form in ("yes_no", "statement") else wording.choices_in(question)
     reply, probability = senses.vlm_reply(views, prompt, options, form == "long")
     return VlmAnswer(_tidied(reply, form), probability, form)
+
+
+def _check_colour(senses: Senses, shown: Sequence[tuple[Picture, Box]], question: str, form: str) -> VlmAnswer | None:
+    """A small VLM agrees with almost any colour that is put to it, so it is asked which colour it sees instead."""
+    claim = _COLOUR_CLAIM.fullmatch(wording.normalise(question))
+    if not claim or colour_word(claim["colour"]) not in EVERYDAY_WORDS:
+        return None
+    prompt = load_prompts("vlm")["colour"].format(subject=claim["subject"])
+    reply, probability = senses.vlm_reply([view_of(picture, box) for picture, box in shown], prompt, EVERYDAY_WORDS)
+    is_named = colour_word(claim["colour"]) in map(colour_word, wording.words(reply.lower()))
+    return VlmAnswer("yes" if is_named else "no", probability and 0.5 + probability / 2, form)
 
 
 def view_of(picture: Picture, box: Box, *, detailed: bool = False) -> View:
@@ -58,7 +85,10 @@ def _tidied(reply: str, form: str) -> str:
     if form in ("yes_no", "statement") and (word := re.match(r"(yes|true)\b|(no|false)\b", text)):
         return "yes" if word[1] else "no"
     if form == "number":
-        numbers = (word if word.isdecimal() else str((NUMBER_WORDS | {"none": 0, "no": 0}).get(word, "")) for word in wording.words(text))
+        numbers = (
+            word if word.isdecimal() else str((NUMBER_WORDS | {"none": 0, "no": 0}).get(word, ""))
+            for word in wording.words(text)
+        )
         return next(filter(None, numbers), text)
     return text
 

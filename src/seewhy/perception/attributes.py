@@ -18,9 +18,20 @@ from seewhy.runtime.bundle import Array
 from seewhy.runtime.decoder import softmax
 
 _SHADES = {
-    "grey": "gray", "silver": "gray", "gold": "yellow", "golden": "yellow", "tan": "brown", "beige": "brown",
-    "cream": "white", "navy": "blue", "teal": "blue", "turquoise": "blue", "cyan": "blue", "maroon": "red", "violet": "purple",
-}  # fmt: skip
+    "grey": "gray",
+    "silver": "gray",
+    "gold": "yellow",
+    "golden": "yellow",
+    "tan": "brown",
+    "beige": "brown",
+    "cream": "white",
+    "navy": "blue",
+    "teal": "blue",
+    "turquoise": "blue",
+    "cyan": "blue",
+    "maroon": "red",
+    "violet": "purple",
+}
 _COLOUR = re.compile(rf"\b(?:{'|'.join((*EVERYDAY_WORDS, *_SHADES))})\b")
 _AROUND_COLOURS = re.compile(r"\b(?:and|light|dark|bright|pale|painted|mostly|colou?r(?:ed)?)\b|[ ,-]")
 _PEOPLE = ("man", "woman", "boy", "girl", "baby")
@@ -36,7 +47,9 @@ _KINDS_OF_PEOPLE = {
     "baby infant toddler": (0, 0, 0.15, 0.15, 1),
     "adult grownup parent": (1, 1, 0.1, 0.3, 0),
 }
-_OPPOSITES = "open/closed full/empty old/young wet/dry clean/dirty sitting/standing awake/asleep happy/sad cooked/raw real/fake"
+_OPPOSITES = (
+    "open/closed full/empty old/young wet/dry clean/dirty sitting/standing awake/asleep happy/sad cooked/raw real/fake"
+)
 _OPPOSITE_OF = {word: other for pair in _OPPOSITES.split() for word, other in (pair.split("/"), pair.split("/")[::-1])}
 
 
@@ -73,14 +86,21 @@ def is_colour(description: str) -> bool:
     return bool(_COLOUR.search(description)) and not _AROUND_COLOURS.sub("", _COLOUR.sub("", description))
 
 
+def colour_word(word: str) -> str:
+    """The everyday word for a shade."""
+    return _SHADES.get(word, word)
+
+
 def _colour_places(description: str) -> list[int]:
-    return [EVERYDAY_WORDS.index(_SHADES.get(word, word)) for word in _COLOUR.findall(description)]
+    return [EVERYDAY_WORDS.index(colour_word(word)) for word in _COLOUR.findall(description)]
 
 
 def _leads(probabilities: Array, places: list[int]) -> float:
     """The chance that these colours are the main ones, from how far the weakest leads the rest."""
     rest = np.delete(probabilities, places).max(initial=1e-6)
-    return sigmoid(1.5 * float(np.log((probabilities[places].min() + 1e-6) / (rest + 1e-6))) + 0.4 + 1.5 * (len(places) - 1))
+    return sigmoid(
+        1.5 * float(np.log((probabilities[places].min() + 1e-6) / (rest + 1e-6))) + 0.4 + 1.5 * (len(places) - 1)
+    )
 
 
 def description_evidence(senses: Senses, picture: Picture, region: Region, description: str) -> dict[str, float]:
@@ -106,7 +126,9 @@ def fits(senses: Senses, picture: Picture, region: Region, description: str) -> 
         return _leads(softmax(senses.match(picture, region.box, variants)), places)
     if description in _OPPOSITE_OF:
         return float(option_probabilities(senses, picture, region, [description, _OPPOSITE_OF[description]])[0])
-    return predict(fitted.load_json("matcher")["description"], description_evidence(senses, picture, region, description))
+    return predict(
+        fitted.load_json("matcher")["description"], description_evidence(senses, picture, region, description)
+    )
 
 
 def is_kind_of(senses: Senses, picture: Picture, region: Region, label: str, narrower: str) -> float:
@@ -118,10 +140,15 @@ def is_kind_of(senses: Senses, picture: Picture, region: Region, label: str, nar
     return sigmoid(float(narrow - wide) + 1)
 
 
-def option_probabilities(senses: Senses, picture: Picture, region: Region, options: Sequence[str], prefix: str = "") -> Array:
+def option_probabilities(
+    senses: Senses, picture: Picture, region: Region, options: Sequence[str], prefix: str = ""
+) -> Array:
     options = [option.lower() for option in options]
     if not prefix and all(map(is_colour, options)):
         colours = colour_probabilities(senses, picture, region)
         return softmax(np.log([colours[_colour_places(option)].mean() + 1e-9 for option in options]))
-    texts = [f"{prefix} {option}" if prefix else caption(region.name, option) if region.name else f"a photo of {option}." for option in options]
+    texts = [
+        f"{prefix} {option}" if prefix else caption(region.name, option) if region.name else f"a photo of {option}."
+        for option in options
+    ]
     return softmax(senses.match(picture, region.box, texts))

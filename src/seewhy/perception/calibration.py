@@ -49,7 +49,9 @@ def calibrated(looks: list[Array], model_name: str) -> Array:
         log_odds = features @ slopes + bias
     else:
         # The mean over the looks, less a penalty for repeating a better box under any label.
-        repeats = (np.tril(ious(rows, rows), -1) > _SAME_OBJECT_IOU).any(axis=1) | (features[:, 4] > 0.9 * features[:, 9] + 0.3)
+        repeats = (np.tril(ious(rows, rows), -1) > _SAME_OBJECT_IOU).any(axis=1) | (
+            features[:, 4] > 0.9 * features[:, 9] + 0.3
+        )
         log_odds = default_log_odds(features[:, 9::3].mean(axis=1), "detector") - 3 * repeats
     rows[:, 4] = 1 / (1 + np.exp(-log_odds))
     return rows[np.argsort(-rows[:, 4], kind="stable")]

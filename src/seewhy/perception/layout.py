@@ -87,13 +87,15 @@ def side_chance(side: str, box: Box, frame: Box) -> float:
 
 def touches_edge(edge: str, box: Box, frame: Box) -> bool:
     gaps = {name: abs(box[place] - frame[place]) for place, name in enumerate(("left", "top", "right", "bottom"))}
-    return (min(gaps.values()) if edge == "any" else gaps[edge]) <= max(0.01 * min(_extent(frame, 0), _extent(frame, 1)), 1)
+    return (min(gaps.values()) if edge == "any" else gaps[edge]) <= max(
+        0.01 * min(_extent(frame, 0), _extent(frame, 1)), 1
+    )
 
 
 def order_keys(order: str, boxes: list[Box], depth: Depth) -> list[float]:
     """Sorting by these, least first, gives the order."""
     xs = sorted(centre(box)[0] for box in boxes)
-    middle = (xs[(len(xs) - 1) // 2] + xs[len(xs) // 2]) / 2
+    middle = (xs[0] + xs[(len(xs) - 1) // 2] + xs[len(xs) // 2] + xs[-1]) / 4
     measures: dict[tuple[str, str], Callable[[Box], float]] = {
         ("leftmost", "rightmost"): lambda box: centre(box)[0],
         ("topmost", "bottommost"): lambda box: centre(box)[1],

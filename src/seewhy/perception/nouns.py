@@ -40,14 +40,25 @@ def singulars(word: str) -> Iterator[str]:
     head, _, last = word.rpartition(" ")
     if word in _NOT_PLURALS:
         return
-    forms = [_IRREGULAR[last]] if last in _IRREGULAR else [last.removesuffix(end) + new for end, new in _PLURAL_ENDINGS if last.endswith(end)]
+    forms = (
+        [_IRREGULAR[last]]
+        if last in _IRREGULAR
+        else [last.removesuffix(end) + new for end, new in _PLURAL_ENDINGS if last.endswith(end)]
+    )
     yield from (f"{head} {form}".strip() for form in forms)
 
 
 def singular(word: str) -> str:
     """The form for a prompt: the first singular that is a known word, else the word itself."""
     known = known_words()
-    return next((form for form in list(singulars(word))[1:] if form.split()[-1:] and form.split()[-1] in known and not word.endswith("ss")), word)
+    return next(
+        (
+            form
+            for form in list(singulars(word))[1:]
+            if form.split()[-1:] and form.split()[-1] in known and not word.endswith("ss")
+        ),
+        word,
+    )
 
 
 @cache

@@ -6,13 +6,14 @@ import numpy as np
 
 from seewhy.images import Picture
 from seewhy.perception import attributes, calibration, nouns, proposals
-from seewhy.perception.boxes import Region, in_pixels, share_inside, without_duplicates
+from seewhy.perception.boxes import Region, areas, in_pixels, share_inside, without_duplicates
 from seewhy.perception.drawings import find_drawn
 from seewhy.perception.senses import Senses
 from seewhy.runtime.bundle import Array
 
 LEAST_CHANCE = 0.04
 _WORTH_VERIFYING = 0.12
+_SPECK_SHARE_OF_IMAGE, _SPECK_SHARE_OF_LARGEST = 0.002, 0.1
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,9 @@ class Found:
 
 def _regions(rows: Array, picture: Picture, within: Region, names: list[str]) -> list[Region]:
     likely = rows[rows[:, 4] >= LEAST_CHANCE]
-    return _inside([Region(within.image, in_pixels(row, picture.box), names[int(row[5])], float(row[4])) for row in likely], within)
+    return _inside(
+        [Region(within.image, in_pixels(row, picture.box), names[int(row[5])], float(row[4])) for row in likely], within
+    )
 
 
 def _inside(regions: list[Region], within: Region) -> list[Region]:
@@ -39,26 +42,36 @@ def _inside(regions: list[Region], within: Region) -> list[Region]:
         replace(region, box=(max(x0, left), max(y0, top), min(x1, right), min(y1, bottom)))
         for region in regions
         for x0, y0, x1, y1 in [region.box]
-        if share_inside(region.box, within.box) >= 0.5 or (not within.name and share_inside(within.box, region.box) >= 0.8)
+        if share_inside(region.box, within.box) >= 0.5
+        or (not within.name and share_inside(within.box, region.box) >= 0.8)
     ]
 
 
 def detected(senses: Senses, picture: Picture, closer: bool) -> Array:
     looks = [senses.detections(picture, is_closer) for is_closer in (False, True)[: 1 + closer]]
-    return senses.cache.transient(("calibrated", picture.digest, closer), lambda: calibration.calibrated(looks, senses.toolbox.name("detector") or ""))
+    return senses.cache.transient(
+        ("calibrated", picture.digest, closer),
+        lambda: calibration.calibrated(looks, senses.toolbox.name("detector") or ""),
+    )
 
 
 def find(senses: Senses, picture: Picture, within: Region, name: str, closer: bool = False) -> Found:
     """Candidates, best first. With `closer`, the detector has a second look."""
     if drawn := find_drawn(senses, picture, name):
         shapes, description = drawn
-        regions = [Region(within.image, shape.box, name) for shape in shapes if share_inside(shape.box, within.box) >= 0.5]
+        regions = [
+            Region(within.image, shape.box, name) for shape in shapes if share_inside(shape.box, within.box) >= 0.5
+        ]
         if description:
-            regions = [replace(region, score=attributes.fits(senses, picture, region, description)) for region in regions]
+            regions = [
+                replace(region, score=attributes.fits(senses, picture, region, description)) for region in regions
+            ]
         return Found([region for region in regions if region.score >= LEAST_CHANCE], "drawing")
     labels = senses.labels()
     meaning = nouns.meaning_of(name, labels)
-    has_finder = (not meaning or (meaning.scope == "wider" and meaning.word != "object")) and senses.toolbox.name("finder")
+    has_finder = (not meaning or (meaning.scope == "wider" and meaning.word != "object")) and senses.toolbox.name(
+        "finder"
+    )
     if has_finder or not meaning:
         noun = nouns.singular(nouns.cleaned(name))
         if not has_finder:
@@ -70,11 +83,34 @@ def find(senses: Senses, picture: Picture, within: Region, name: str, closer: bo
     rows = rows[np.isin(rows[:, 5], [index for index, label in enumerate(labels) if label in meaning.labels])]
     if len(meaning.labels) > 1:
         rows = _one_label_each(rows)
+    if within.box == picture.box and meaning.word != "object":
+        rows = _without_specks(rows)
     regions = _regions(rows, picture, within, labels)
     if meaning.scope == "narrower" or meaning.phrase:
-        regions = [_verified(senses, picture, region, meaning) for region in regions if region.score >= _WORTH_VERIFYING]
-        regions = sorted((region for region in regions if region.score >= LEAST_CHANCE), key=lambda region: -region.score)
-    return Found(regions, "wider" if meaning.scope == "wider" else "narrower" if meaning.phrase or meaning.scope == "narrower" else "detector")
+        regions = [
+            _verified(senses, picture, region, meaning) for region in regions if region.score >= _WORTH_VERIFYING
+        ]
+        regions = sorted(
+            (region for region in regions if region.score >= LEAST_CHANCE), key=lambda region: -region.score
+        )
+    return Found(
+        regions,
+        "wider"
+        if meaning.scope == "wider"
+        else "narrower"
+        if meaning.phrase or meaning.scope == "narrower"
+        else "detector",
+    )
+
+
+def _without_specks(rows: Array) -> Array:
+    """Beside a prominent object, people do not count specks of its kind in the distance. In a view of specks
+    they do.
+    """
+    sizes = areas(rows) + 1e-9
+    bar = min(_SPECK_SHARE_OF_IMAGE, _SPECK_SHARE_OF_LARGEST * sizes[rows[:, 4] > 0.5].max(initial=0))
+    rows = np.column_stack([rows[:, :4], rows[:, 4] / (1 + (bar / sizes) ** 2), rows[:, 5]])
+    return rows[np.argsort(-rows[:, 4], kind="stable")]
 
 
 def _one_label_each(rows: Array) -> Array:
@@ -84,7 +120,11 @@ def _one_label_each(rows: Array) -> Array:
 
 
 def _verified(senses: Senses, picture: Picture, region: Region, meaning: nouns.Meaning) -> Region:
-    chance = attributes.is_kind_of(senses, picture, region, region.name, meaning.word) if meaning.scope == "narrower" else 1.0
+    chance = (
+        attributes.is_kind_of(senses, picture, region, region.name, meaning.word)
+        if meaning.scope == "narrower"
+        else 1.0
+    )
     region = replace(region, name=meaning.word)
     if meaning.phrase:
         rest = " ".join(meaning.phrase.replace(meaning.word, "", 1).split())

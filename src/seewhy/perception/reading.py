@@ -17,7 +17,9 @@ def lines_in(senses: Senses, picture: Picture, box: Box) -> list[dict[str, Any]]
 
 
 def _words(text: str) -> list[str]:
-    plain = "".join(letter for letter in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(letter))
+    plain = "".join(
+        letter for letter in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(letter)
+    )
     return re.findall(r"[a-z]+|\d+|[^\W_]", plain.replace("'", ""))
 
 

@@ -26,14 +26,18 @@ class Senses:
         return self.cache.get((identity, *key), lambda: compute(self.toolbox.load(role)))
 
     def labels(self) -> list[str]:
-        return self.cache.get((self.toolbox.identity("detector"), "labels"), lambda: self.toolbox.load("detector").labels)
+        return self.cache.get(
+            (self.toolbox.identity("detector"), "classes"), lambda: self.toolbox.load("detector").labels
+        )
 
     def detections(self, picture: Picture, closer: bool = False) -> Array:
         return self.once("detector", (picture.digest, closer), lambda detector: detector.detect(picture.pixels, closer))
 
     def open_detections(self, picture: Picture, name: str) -> Array:
         def find(finder: Any) -> Array:
-            return finder.find(self.cache.transient(("finder", picture.digest), lambda: finder.encode(picture.pixels)), name)
+            return finder.find(
+                self.cache.transient(("finder", picture.digest), lambda: finder.encode(picture.pixels)), name
+            )
 
         return self.once("finder", (picture.digest, name), find)
 
@@ -47,7 +51,9 @@ class Senses:
         return self.once("matcher", ("text", text), lambda matcher: matcher.embed_text(text))
 
     def depth_map(self, picture: Picture) -> Array:
-        return self.once("depth", (picture.digest,), lambda estimator: estimator.estimate(picture.pixels).astype(np.float16))
+        return self.once(
+            "depth", (picture.digest,), lambda estimator: estimator.estimate(picture.pixels).astype(np.float16)
+        )
 
     def depth(self, picture: Picture, box: Box) -> float:
         depths = self.depth_map(picture)
@@ -55,15 +61,21 @@ class Senses:
         spread = np.linspace(0.15, 0.85, 12)
         rows = ((box[1] + spread * (box[3] - box[1])) / picture.height * depths.shape[0]).astype(int)
         columns = ((box[0] + spread * (box[2] - box[0])) / picture.width * depths.shape[1]).astype(int)
-        return float(np.median(depths.take(rows, axis=0, mode="clip").take(columns, axis=1, mode="clip").astype(np.float32)))
+        return float(
+            np.median(depths.take(rows, axis=0, mode="clip").take(columns, axis=1, mode="clip").astype(np.float32))
+        )
 
     def text_lines(self, picture: Picture) -> list[dict[str, Any]]:
         return self.once("text", (picture.digest,), lambda reader: reader.read(picture.pixels))
 
-    def vlm_reply(self, views: Sequence[View], prompt: str, options: Sequence[str] = (), long: bool = False) -> tuple[str, float | None]:
+    def vlm_reply(
+        self, views: Sequence[View], prompt: str, options: Sequence[str] = (), long: bool = False
+    ) -> tuple[str, float | None]:
         key = (*((view.key, view.detailed) for view in views), prompt, tuple(options), long)
         text, probability = self.once("vlm", key, lambda vlm: vlm.reply(views, prompt, options, long))
         return text, probability
 
     def llm_reply(self, prompt: str, max_tokens: int) -> str:
-        return self.once("llm", (prompt, max_tokens), lambda llm: llm.complete([{"role": "user", "content": prompt}], max_tokens)).strip()
+        return self.once(
+            "llm", (prompt, max_tokens), lambda llm: llm.complete([{"role": "user", "content": prompt}], max_tokens)
+        ).strip()

@@ -9,14 +9,21 @@ from seewhy.perception.boxes import iou, share_inside
 from seewhy.runtime.bundle import Array
 
 _ROUND, _FOUR_SIDED = {"circle", "ellipse"}, {"square", "rectangle"}
-_KINDS = _ROUND | _FOUR_SIDED | {"triangle", "diamond", "pentagon", "hexagon", "octagon", "star"}
+_POLYGONS = {4: "diamond", 5: "pentagon", 6: "hexagon", 8: "octagon"}
+_KINDS = _ROUND | _FOUR_SIDED | {"triangle", "star", *_POLYGONS.values()}
 SHAPE_WORDS: dict[str, set[str]] = (
     {kind: {kind} for kind in _KINDS}
     | dict.fromkeys(("shape", "object", "item", "thing", "figure"), _KINDS)
     | {word: {"circle"} for word in ("dot", "disc", "disk", "ball")}
-    | {"oval": {"ellipse"}, "rhombus": {"diamond"}, "rectangle": _FOUR_SIDED, "block": _FOUR_SIDED, "polygon": _KINDS - _ROUND}
+    | {
+        "oval": {"ellipse"},
+        "rhombus": {"diamond"},
+        "rectangle": _FOUR_SIDED,
+        "block": _FOUR_SIDED,
+        "polygon": _KINDS - _ROUND,
+    }
     | {word: {"panel"} for word in ("box", "panel", "tower")}
-)  # fmt: skip
+)
 _LONGEST_SIDE = 1024
 _LEAST_FLAT_SHARE, _MOST_COLOURS, _MOST_PARTS, _LEAST_AREA = 0.8, 24, 400, 24
 
@@ -44,35 +51,46 @@ def _kind(mask: Array) -> str:
     hull = cv2.convexHull(contour)
     _, (width, height), _ = cv2.minAreaRect(contour)
     fill, is_even = filled / ((width + 1) * (height + 1)), 0.85 < (width + 1) / (height + 1) < 1.18
-    corners = len(cv2.approxPolyDP(hull, 0.015 * cv2.arcLength(hull, True), True))
+    outline = cv2.approxPolyDP(hull, 0.015 * cv2.arcLength(hull, True), True)
+    corners = len(outline)
     if cv2.contourArea(contour) < 0.8 * cv2.contourArea(hull):
         return "star" if corners in (5, 6) and fill < 0.5 and is_even else "other"
     if fill > 0.92:
         return "diamond" if filled < 0.6 * mask.size and is_even else "square" if is_even else "rectangle"
     if cv2.contourArea(hull) > 0.74 * cv2.minEnclosingTriangle(hull.astype(np.float32))[0]:
         return "triangle"
-    if min(width, height) > 32:
-        exact = len(cv2.approxPolyDP(hull, max(0.004 * cv2.arcLength(hull, True), 1.2), True))
-        if corners in (4, 5, 6, 8) and exact <= corners + 1:
-            return {4: "diamond", 5: "pentagon", 6: "hexagon", 8: "octagon"}[corners]
+    # A circle's outline also simplifies to a few corners, but loses more area in doing so.
+    if min(width, height) > 32 and corners in _POLYGONS and cv2.contourArea(outline) > 0.95 * cv2.contourArea(hull):
+        return _POLYGONS[corners]
     return ("circle" if is_even else "ellipse") if fill > 0.68 else "other"
 
 
 def _parts(pixels: Array, palette: Array) -> list[dict[str, Any]]:
     import cv2
 
-    distances = np.stack([cv2.absdiff(pixels, np.full_like(pixels, colour)).sum(axis=2, dtype=np.int16) for colour in palette])
+    distances = np.stack(
+        [cv2.absdiff(pixels, np.full_like(pixels, colour)).sum(axis=2, dtype=np.int16) for colour in palette]
+    )
     nearest = distances.argmin(axis=0)
     parts = []
     for index, colour in enumerate(palette):
-        count, labels, statistics, _ = cv2.connectedComponentsWithStats((nearest == index).astype(np.uint8), connectivity=4)
+        count, labels, statistics, _ = cv2.connectedComponentsWithStats(
+            (nearest == index).astype(np.uint8), connectivity=4
+        )
         for label in np.flatnonzero(statistics[1:count, 4] >= _LEAST_AREA)[:_MOST_PARTS] + 1:
             x, y, width, height = map(int, statistics[label, :4])
             mask = labels[y : y + height, x : x + width] == label
             # Blended edges between two colours can pass for a third, but never exactly.
             if min(width, height) >= 4 and np.median(distances[index, y : y + height, x : x + width][mask]) < 30:
                 box = [x, y, x + width, y + height]
-                parts.append({"box": box, "kind": _kind(mask.astype(np.uint8)), "colour": colour.tolist(), "is_ground": index == 0})
+                parts.append(
+                    {
+                        "box": box,
+                        "kind": _kind(mask.astype(np.uint8)),
+                        "colour": colour.tolist(),
+                        "is_ground": index == 0,
+                    }
+                )
     return parts
 
 
@@ -85,16 +103,27 @@ def find_shapes(image: Image.Image) -> list[dict[str, Any]]:
     parts = [] if palette is None else _parts(pixels, palette)
     if len(parts) > _MOST_PARTS:
         return []
-    spanning = [part for part in parts if part["box"][2] - part["box"][0] == image.width or part["box"][3] - part["box"][1] == image.height]
+    spanning = [
+        part
+        for part in parts
+        if part["box"][2] - part["box"][0] == image.width or part["box"][3] - part["box"][1] == image.height
+    ]
     shapes = [part for part in parts if part not in spanning and not part["is_ground"]]
     # An outline and its filling are one shape, whose colour is the filling's.
-    shapes = [a for a in shapes if not any(b is not a and iou(a["box"], b["box"]) > 0.7 and share_inside(b["box"], a["box"]) == 1 for b in shapes)]
+    shapes = [
+        a
+        for a in shapes
+        if not any(
+            b is not a and iou(a["box"], b["box"]) > 0.7 and share_inside(b["box"], a["box"]) == 1 for b in shapes
+        )
+    ]
     if sum(shape["kind"] == "other" for shape in shapes) > 0.3 * len(shapes):
         return []
     holders = [part for part in spanning + shapes if part in spanning or part["kind"] in _FOUR_SIDED]
     panels = [
         part | {"kind": "panel"}
         for part in holders
-        if part["box"] != [0, 0, *image.size] and any(shape is not part and share_inside(shape["box"], part["box"]) == 1 for shape in shapes)
+        if part["box"] != [0, 0, *image.size]
+        and any(shape is not part and share_inside(shape["box"], part["box"]) == 1 for shape in shapes)
     ]
     return [part | {"box": (np.array(part["box"]) / (image.size * 2)).tolist()} for part in shapes + panels]

@@ -48,7 +48,9 @@ class BundledPlanner:
             reason = "the planner could not put the question into a program"
             for attempt, (expression, probability) in enumerate(self._expressions(text, task, image_count)):
                 if expression == HAND_OVER:
-                    reason = reason if attempt else "the question needs more than finding, counting, comparing or reading"
+                    reason = (
+                        reason if attempt else "the question needs more than finding, counting, comparing or reading"
+                    )
                     break
                 if missing := coverage.left_out(text, expression):
                     reason = reason if attempt else f"the planned program left out {' '.join(missing)!r}"
@@ -90,7 +92,9 @@ class BundledPlanner:
             for place in rest:
                 if probabilities[place] * math.exp(-surprise) >= _LEAST_PROBABILITY:
                     other = int(allowed[place])
-                    heapq.heappush(others, _Branch(surprise - math.log(probabilities[place]), [*tokens, other], [other], state))
+                    heapq.heappush(
+                        others, _Branch(surprise - math.log(probabilities[place]), [*tokens, other], [other], state)
+                    )
             surprise -= math.log(probabilities[best])
             unread = [int(allowed[best])]
             tokens += unread

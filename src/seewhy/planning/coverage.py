@@ -4,14 +4,19 @@ import re
 from functools import cache
 
 from seewhy import fitted, wording
+from seewhy.api.numbers import NUMBER_WORDS
 
 _NEGATION = re.compile(r"\b(?:not|without|no|none|neither|nobody|except)\b|n't\b")
 _HARMLESS_NEGATION = re.compile(
     r"yes (?:or |/ ?)no|yes/no|or not\b|no more (?:and )?no (?:less|fewer)|(?:no|not|n't) (?:more|fewer|less|as many)\b"
 )
-_FRAMING = re.compile(r"\b(?:you|i|we) \w+|\b\w+ (?:image|picture|photo)s\b|^(?:point|pick|look)\w*")
+_FRAMING = re.compile(
+    r"\bmade (?:out )?of\b|\b(?:shape|size)$|\b(?:you|i|we) \w+|\b\w+ (?:image|"
+    r"picture|photo)s\b|^(?:point|pick|look)\w*"
+)
 _OWN_FRAME = re.compile(
-    r"\b(?:his|her|its|their|\w+'s) (?:own )?(?:left|right)\b|\bfacing\b|\b(?:point of view|perspective)\b|\bfrom the \w+'s\b"
+    r"\b(?:his|her|its|their|\w+'s) (?:own )?(?:left|right)\b|\bfacing\b|"
+    r"\b(?:point of view|perspective)\b|\bfrom the \w+'s\b"
 )
 
 
@@ -35,9 +40,11 @@ def left_out(question: str, expression: str) -> list[str]:
     copied, question = copied_words(expression), _FRAMING.sub("", question)
     # "Does the sign say X?" reads the whole image, so it need not name the sign.
     reads_text = ".says(" in expression or ".read_text(" in expression
-    missing = [word for word in wording.words(question) if word in _content_words() and word not in copied and not reads_text]
+    missing = [
+        word for word in wording.words(question) if word in _content_words() and word not in copied and not reads_text
+    ]
     used = wording.numbers_in(expression)
-    stated = (word for word in wording.words(question) if word.isdecimal() or word in wording.NUMBER_WORDS)
+    stated = (word for word in wording.words(question) if word.isdecimal() or word in NUMBER_WORDS)
     missing += [word for word in stated if word not in copied and not wording.numbers_in(word) <= used | {0, 1}]
     negation = _NEGATION.search(_HARMLESS_NEGATION.sub("", question))
     if negation and negation[0] not in copied and not re.search(r"not|== 0|<|!=|clear_of", expression):

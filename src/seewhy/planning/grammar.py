@@ -54,7 +54,12 @@ def _strings(texts: tuple[str, ...]) -> str:
 def _api_rules() -> str:
     calls: dict[str, list[str]] = {rule: [] for rule in _RULE_OF_TYPE.values()}
     for entry in entries():
-        if entry.owner and entry.returns in _RULE_OF_TYPE and entry.name not in _LEFT_TO_OTHERS and (call := _call(entry)):
+        if (
+            entry.owner
+            and entry.returns in _RULE_OF_TYPE
+            and entry.name not in _LEFT_TO_OTHERS
+            and (call := _call(entry))
+        ):
             calls[_RULE_OF_TYPE[entry.returns]].append(call)
     rules = [f"{rule}: {' | '.join(options)}" for rule, options in calls.items()]
     return "\n".join(rules + [f"{name.upper()}: {_strings(values)}" for name, values in TERMS.items()])

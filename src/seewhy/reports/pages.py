@@ -39,7 +39,13 @@ def _crop(photo: Photo, box: list[float]) -> str:
 
 
 def _write(template: str, path: Path, **values: Any) -> None:
-    environment = Environment(loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment = Environment(
+        loader=FileSystemLoader(_FOLDER),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
     script = (_FOLDER / "page.js").read_text("utf-8")
     values |= {"script": script, "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}
     try:
@@ -51,7 +57,16 @@ def _write(template: str, path: Path, **values: Any) -> None:
 
 def write_run_page(path: Path, result: Result, photos: list[Photo]) -> None:
     sources = [_data_url(preview(photo.pixels)) for photo in photos]
-    _write("run.html", path, result=result, photos=photos, sources=sources, data_url=_data_url, crop=_crop, most_crops=_MOST_CROPS)
+    _write(
+        "run.html",
+        path,
+        result=result,
+        photos=photos,
+        sources=sources,
+        data_url=_data_url,
+        crop=_crop,
+        most_crops=_MOST_CROPS,
+    )
 
 
 def write_gallery(path: Path, title: str, cards: Iterable[Card]) -> None:

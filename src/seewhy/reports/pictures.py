@@ -33,7 +33,9 @@ def file_state(source: Source) -> str:
     if not source.path:
         return "was not a file"
     try:
-        return "" if digest_of(read_image_file(Path(source.path), source.path)) == source.digest else "has changed since"
+        return (
+            "" if digest_of(read_image_file(Path(source.path), source.path)) == source.digest else "has changed since"
+        )
     except InputError:
         return "has moved or been deleted"
 
@@ -50,7 +52,9 @@ def stored_photos(store: RunStore, sources: Sequence[Source]) -> list[Photo]:
 
 def request_photos(request: Request, longest_side: int | None = 1600) -> list[Photo]:
     pictures = [
-        decode(base64.b64decode(request.image_data[name]), name, longest_side) if name in request.image_data else open_picture(Path(request.folder, name), longest_side)
+        decode(base64.b64decode(request.image_data[name]), name, longest_side)
+        if name in request.image_data
+        else open_picture(Path(request.folder, name), longest_side)
         for name in request.images
     ]
     return [Photo(picture.pixels, picture.width, picture.height) for picture in pictures]
@@ -66,9 +70,16 @@ def annotated(photos: Sequence[Photo], marks: Sequence[dict[str, Any]], *, label
         left = sum(widths[:index]) + _GAP * index
         sheet.paste(photo.pixels.resize((width, height)), (left, 0))
         for mark in sorted((mark for mark in marks if mark["image"] == index), key=lambda mark: mark["kept"]):
-            x0, y0, x1, y1 = (at * scale for at, scale in zip(mark["box"], (width / photo.width, height / photo.height) * 2, strict=True))
+            x0, y0, x1, y1 = (
+                at * scale
+                for at, scale in zip(mark["box"], (width / photo.width, height / photo.height) * 2, strict=True)
+            )
             colour = PALETTE[mark["group"] % len(PALETTE)] if mark["kept"] else "#c8c8c8"
-            draw.rectangle((left + x0, y0, left + x1, y1), outline=colour, width=max(height // (160 if labels else 45), 2) if mark["kept"] else 1)
+            draw.rectangle(
+                (left + x0, y0, left + x1, y1),
+                outline=colour,
+                width=max(height // (160 if labels else 45), 2) if mark["kept"] else 1,
+            )
             if labels:
                 text = " ".join(mark["label"].split())[:60]
                 corner = (max(min(left + x0 + 3, sheet.width - draw.textlength(text, font) - 3), 0), y0 + 1)

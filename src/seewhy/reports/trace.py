@@ -20,7 +20,11 @@ def printable(text: object, *, keep_lines: bool = False) -> str:
     """Text with control and direction characters spelled out, so that it cannot act on a terminal or mislead."""
 
     def shown(letter: str) -> str:
-        is_risky = unicodedata.category(letter) in ("Cc", "Cs", "Zl", "Zp") or "\u202a" <= letter <= "\u202e" or "\u2066" <= letter <= "\u2069"
+        is_risky = (
+            unicodedata.category(letter) in ("Cc", "Cs", "Zl", "Zp")
+            or "\u202a" <= letter <= "\u202e"
+            or "\u2066" <= letter <= "\u2069"
+        )
         return ascii(letter)[1:-1] if is_risky and not (keep_lines and letter in "\n\t") else letter
 
     return "".join(map(shown, str(text)))
@@ -38,7 +42,13 @@ class Line:
 def lines_of(result: Result) -> list[Line]:
     values = result.details.get("line_values", {})
     return [
-        Line(number, code, [step for step in result.steps if step["line"] == number], values.get(str(number)), number == result.details.get("failed_line"))
+        Line(
+            number,
+            code,
+            [step for step in result.steps if step["line"] == number],
+            values.get(str(number)),
+            number == result.details.get("failed_line"),
+        )
         for number, code in enumerate((result.program or "").rstrip().split("\n") if result.program else [], 1)
     ]
 
@@ -49,7 +59,9 @@ def step_summary(step: dict[str, Any]) -> str:
 
 
 def step_notes(step: dict[str, Any]) -> str:
-    kept, dropped = ([f"{box['score']:.2f}" for box in step["boxes"] if box["kept"] is wanted] for wanted in (True, False))
+    kept, dropped = (
+        [f"{box['score']:.2f}" for box in step["boxes"] if box["kept"] is wanted] for wanted in (True, False)
+    )
     notes = [
         f"{word} {' '.join(scores[:_MOST_SCORES_SHOWN])}{' …' * (len(scores) > _MOST_SCORES_SHOWN)}"
         for word, scores in (("scores", kept), ("left out", dropped))
@@ -71,8 +83,17 @@ def headline(result: Result) -> str:
 
 
 def provenance(result: Result) -> str:
-    path = "the VLM" if result.source == "vlm" else "a program" if result.program else ", ".join(result.models) or "the colour and game models"
-    parts = [f"by {path}", f"confidence {result.confidence:.0%}" + " (uncalibrated)" * (not result.details.get("calibrated", True))]
+    path = (
+        "the VLM"
+        if result.source == "vlm"
+        else "a program"
+        if result.program
+        else ", ".join(result.models) or "the colour and game models"
+    )
+    parts = [
+        f"by {path}",
+        f"confidence {result.confidence:.0%}" + " (uncalibrated)" * (not result.details.get("calibrated", True)),
+    ]
     return " · ".join([*parts, f"{result.seconds:.2f} s", *[f"run {result.run}"] * bool(result.run)])
 
 
@@ -82,12 +103,25 @@ def marks(result: Result) -> list[dict[str, Any]]:
         phrases = [entry["phrase"] for entry in result.details.get("descriptions", [])]
         is_ranked = result.details.get("task") == "locate"
         return [
-            {"image": 0, "box": box, "label": phrases[place] if phrases else str(place + 1), "kept": not (is_ranked and place), "group": place}
+            {
+                "image": 0,
+                "box": box,
+                "label": phrases[place] if phrases else str(place + 1),
+                "kept": not (is_ranked and place),
+                "group": place,
+            }
             for place, box in enumerate(result.boxes)
         ]
     found: dict[tuple[Any, ...], dict[str, Any]] = {}
     for step in result.steps:
-        for box in step["boxes"] if step["operation"] in ("find", "exists", "the", "read", "says") and step.get("method") != "vlm" else ():
+        for box in (
+            step["boxes"]
+            if step["operation"] in ("find", "exists", "the", "read", "says") and step.get("method") != "vlm"
+            else ()
+        ):
             if box["kept"] or box["score"] >= 0.2:
-                found[box["image"], *box["box"]] = box | {"label": f"{box['name']} {box['score']:.2f}", "group": step["line"] or 0}
+                found[box["image"], *box["box"]] = box | {
+                    "label": f"{box['name']} {box['score']:.2f}",
+                    "group": step["line"] or 0,
+                }
     return list(found.values())

@@ -39,11 +39,15 @@ def choose_device(wanted: str) -> str:
         return "cpu"
     import torch
 
-    present = [f"cuda:{index}" for index in range(torch.cuda.device_count())] + ["mps"] * torch.backends.mps.is_available()
+    present = [f"cuda:{index}" for index in range(torch.cuda.device_count())] + [
+        "mps"
+    ] * torch.backends.mps.is_available()
     if wanted == "auto":
         return present[0] if present else "cpu"
     if ("cuda:0" if wanted == "cuda" else wanted) not in present:
-        raise ModelSettingError(f"the device {wanted} is not available; this machine has {', '.join(['cpu', *present])}")
+        raise ModelSettingError(
+            f"the device {wanted} is not available; this machine has {', '.join(['cpu', *present])}"
+        )
     return wanted
 
 
@@ -58,7 +62,11 @@ class ExportedBundle:
     def run(self, network: str, *inputs: Array) -> list[Array]:
         if network not in self._requests:
             # Pinned threads stall whenever another program wants their core.
-            options = {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False, "DYNAMIC_QUANTIZATION_GROUP_SIZE": 32}
+            options = {
+                "PERFORMANCE_HINT": "LATENCY",
+                "ENABLE_CPU_PINNING": False,
+                "DYNAMIC_QUANTIZATION_GROUP_SIZE": 32,
+            }
             compiled = import_openvino().Core().compile_model(self._folder / f"{network}.xml", "CPU", options)
             self._requests[network] = compiled.create_infer_request()
         return list(self._requests[network].infer(list(inputs), share_inputs=True).to_tuple())
@@ -79,7 +87,10 @@ class TorchBundle:
 
         module = self._built.graphs[network].module.to(self._device)
         with torch.no_grad():
-            return [output.cpu().numpy() for output in module(*(torch.tensor(value, device=self._device) for value in inputs))]
+            return [
+                output.cpu().numpy()
+                for output in module(*(torch.tensor(value, device=self._device) for value in inputs))
+            ]
 
     def array(self, name: str) -> Array:
         return self._built.arrays[name]

@@ -22,8 +22,13 @@ def convert(recipe: str, source: Path, folder: Path) -> None:
     for name, graph in built.graphs.items():
         first, last = graph.examples[0], graph.examples[-1]
         # A size is dynamic where the examples differ in it.
-        shapes = [[a if a == b else -1 for a, b in zip(x.shape, y.shape, strict=True)] for x, y in zip(first, last, strict=True)]
-        model = openvino.convert_model(graph.module, example_input=first, input=[openvino.PartialShape(shape) for shape in shapes])
+        shapes = [
+            [a if a == b else -1 for a, b in zip(x.shape, y.shape, strict=True)]
+            for x, y in zip(first, last, strict=True)
+        ]
+        model = openvino.convert_model(
+            graph.module, example_input=first, input=[openvino.PartialShape(shape) for shape in shapes]
+        )
         if graph.eight_bit_weights:
             import nncf
 
@@ -31,7 +36,11 @@ def convert(recipe: str, source: Path, folder: Path) -> None:
         openvino.save_model(model, folder / f"{name}.xml")
         outputs = ExportedBundle(folder).run(name, *(value.numpy() for value in last))
         for ours, theirs in zip(outputs, graph.module(*last), strict=True):
-            cosine = float(torch.cosine_similarity(torch.tensor(ours).flatten().double(), theirs.flatten().double(), dim=0, eps=1e-30))
+            cosine = float(
+                torch.cosine_similarity(
+                    torch.tensor(ours).flatten().double(), theirs.flatten().double(), dim=0, eps=1e-30
+                )
+            )
             if theirs.any() and not cosine >= _LEAST_COSINE:
                 raise ValueError(f"its exported {name} network disagrees with the original (cosine {cosine:.2f})")
 

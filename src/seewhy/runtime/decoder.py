@@ -37,7 +37,9 @@ class Decoder:
 
     def read(self, state: State | None, *parts: Sequence[int] | Array) -> State:
         """Reads tokens, and arrays of ready embeddings, in one pass."""
-        hidden = np.concatenate([part if isinstance(part, np.ndarray) else self.embeddings[list(part)] for part in parts], dtype=np.float32)
+        hidden = np.concatenate(
+            [part if isinstance(part, np.ndarray) else self.embeddings[list(part)] for part in parts], dtype=np.float32
+        )
         past = state.past if state else np.zeros(self._bundle.facts["past_shape"], np.float32)
         old, new = past.shape[2], len(hidden)
         angles = np.arange(old, old + new, dtype=np.float32)[None, :, None] * self._frequencies

@@ -27,7 +27,9 @@ def _is_whole(folder: Path) -> bool:
         return False
 
 
-def exported_bundle(root: Path, recipe: str, name: str, source: Path, revision: str, on_export: Callable[[], None]) -> ExportedBundle:
+def exported_bundle(
+    root: Path, recipe: str, name: str, source: Path, revision: str, on_export: Callable[[], None]
+) -> ExportedBundle:
     family = f"{recipe}-{_short(name)}"
     folder = root / f"{family}-{_short(f'{revision}/{GRAPH_VERSION}')}"
     if not _is_whole(folder):
@@ -49,7 +51,9 @@ def _export(recipe: str, name: str, source: Path, folder: Path) -> None:
     # In a process of its own, so that torch's memory and the libraries' global changes end with it.
     folder.mkdir()
     command = [sys.executable, "-P", "-m", "seewhy.runtime.convert", recipe, str(source), str(folder)]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", cwd=folder)
+    done = subprocess.run(
+        command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", cwd=folder
+    )
     if done.returncode:
         is_full = shutil.disk_usage(folder).free < 50 << 20
         shutil.rmtree(folder)
@@ -57,4 +61,6 @@ def _export(recipe: str, name: str, source: Path, folder: Path) -> None:
             raise StorageError(f"cannot prepare {name}: the disk that holds {folder.parent} is full")
         reason = (done.stderr.strip().splitlines() or [f"the conversion ended with status {done.returncode}"])[-1]
         raise ModelError(f"cannot load {name}: {reason}")
-    (folder / "sizes.txt").write_text("".join(f"{file.name} {file.stat().st_size}\n" for file in folder.iterdir() if file.is_file()))
+    (folder / "sizes.txt").write_text(
+        "".join(f"{file.name} {file.stat().st_size}\n" for file in folder.iterdir() if file.is_file())
+    )

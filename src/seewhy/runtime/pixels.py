@@ -8,9 +8,15 @@ from PIL import Image
 from seewhy.runtime.bundle import Array
 
 
-def as_input(image: Image.Image, facts: dict[str, Any], size: tuple[int, int] | None = None, *, smooth: bool = False) -> Array:
+def as_input(
+    image: Image.Image, facts: dict[str, Any], size: tuple[int, int] | None = None, *, smooth: bool = False
+) -> Array:
     resampling = Image.Resampling.BILINEAR if smooth else Image.Resampling.BICUBIC
-    pixels = np.asarray(image.resize(size or tuple(facts["size"]), resampling)).transpose(2, 0, 1).astype(np.float32, order="C")
+    pixels = (
+        np.asarray(image.resize(size or tuple(facts["size"]), resampling))
+        .transpose(2, 0, 1)
+        .astype(np.float32, order="C")
+    )
     mean, deviation = (np.array(facts[name], np.float32)[:, None, None] * 255 for name in ("mean", "std"))
     pixels -= mean
     pixels /= deviation

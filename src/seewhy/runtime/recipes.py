@@ -70,7 +70,9 @@ def _detector(source: Path) -> Built:
         output = model(pixel_values=pixels)
         # DETR and YOLOS add a "no object" class; their successors score each class by itself.
         has_background = output.logits.shape[-1] > len(labels)
-        return output.pred_boxes[0], (output.logits.softmax(-1)[..., :-1] if has_background else output.logits.sigmoid())[0]
+        return output.pred_boxes[0], (
+            output.logits.softmax(-1)[..., :-1] if has_background else output.logits.sigmoid()
+        )[0]
 
     facts = _preprocessing(source) | {"labels": labels, "any_size": model.config.model_type == "detr"}
     sizes = [(320, 448), (416, 288)] if facts["any_size"] else [facts["size"][::-1]]
@@ -79,7 +81,9 @@ def _detector(source: Path) -> Built:
 
 def _yolo(source: Path) -> Built:
     with tempfile.TemporaryDirectory() as private:
-        os.environ.update(YOLO_OFFLINE="1", YOLO_AUTOINSTALL="0", YOLO_VERBOSE="0", ULTRALYTICS_SAFE_LOAD="1", YOLO_CONFIG_DIR=private)
+        os.environ.update(
+            YOLO_OFFLINE="1", YOLO_AUTOINSTALL="0", YOLO_VERBOSE="0", ULTRALYTICS_SAFE_LOAD="1", YOLO_CONFIG_DIR=private
+        )
         import PIL.Image
 
         open_image, threads = PIL.Image.open, torch.get_num_threads()
@@ -101,7 +105,13 @@ def _yolo(source: Path) -> Built:
 
     examples = _images((640, 640))
     detect(*examples[0])  # The head makes its anchors on the first call, which must not be the traced one.
-    facts = {"labels": list(model.names.values()), "mean": [0, 0, 0], "std": [1, 1, 1], "size": [640, 640], "any_size": False}
+    facts = {
+        "labels": list(model.names.values()),
+        "mean": [0, 0, 0],
+        "std": [1, 1, 1],
+        "size": [640, 640],
+        "any_size": False,
+    }
     return Built({"detect": Graph(_Network(model, detect), examples)}, facts=facts | {"letterbox": True})
 
 
@@ -149,7 +159,9 @@ def _siglip(source: Path) -> Built:
 
     graphs = {
         "image": Graph(_Network(vision, see), _images((side, side))),
-        "regions": Graph(_Network(head, pool), [(torch.randn(1, patches, width), torch.randn(rows, patches)) for rows in (3, 5)]),
+        "regions": Graph(
+            _Network(head, pool), [(torch.randn(1, patches, width), torch.randn(rows, patches)) for rows in (3, 5)]
+        ),
         "text": Graph(
             _Network(model.text_model, lambda tokens: (model.text_model(input_ids=tokens).pooler_output,)),
             [(torch.arange(1, length + 1)[None],)],
@@ -163,7 +175,7 @@ def _depth(source: Path) -> Built:
     model = _load("AutoModelForDepthEstimation", source)
     kind = model.config.model_type
     is_metric = getattr(model.config, "depth_estimation_type", "") == "metric" or kind in ("zoedepth", "glpn")
-    facts = _preprocessing(source) | {"inverse": not is_metric, "any_size": kind == "depth_anything"}
+    facts: dict[str, Any] = _preprocessing(source) | {"inverse": not is_metric, "any_size": kind == "depth_anything"}
     sizes = [(280, 364), (336, 252)] if facts["any_size"] else [facts["size"][::-1]]
     network = _Network(model, lambda pixels: (model(pixel_values=pixels).predicted_depth[0],))
     return Built({"depth": Graph(network, _images(*sizes))}, facts=facts)
@@ -176,7 +188,9 @@ def _dinov2(source: Path) -> Built:
         states = model(pixel_values=pixels, output_hidden_states=True).hidden_states
         return (torch.cat([model.layernorm(states[layer])[0, 1:] for layer in (6, 8, 10, 12)], -1),)
 
-    return Built({"features": Graph(_Network(model, features), _images((280, 364), (336, 252)))}, facts=_preprocessing(source))
+    return Built(
+        {"features": Graph(_Network(model, features), _images((280, 364), (336, 252)))}, facts=_preprocessing(source)
+    )
 
 
 class _PastKeys:
@@ -198,7 +212,9 @@ def _llama(model: Any, head: torch.nn.Module | None) -> Built:
     embeddings = model.get_input_embeddings().weight.detach()
     past_shape = [2 * config.num_hidden_layers, config.num_key_value_heads, 0, config.head_dim]
 
-    def step(hidden: torch.Tensor, cos: torch.Tensor, sin: torch.Tensor, mask: torch.Tensor, past: torch.Tensor) -> Tensors:
+    def step(
+        hidden: torch.Tensor, cos: torch.Tensor, sin: torch.Tensor, mask: torch.Tensor, past: torch.Tensor
+    ) -> Tensors:
         cache = _PastKeys(past.chunk(past_shape[0]))
         for layer in model.layers:
             hidden = layer(hidden, attention_mask=mask, position_embeddings=(cos, sin), cache=cache)
@@ -212,7 +228,9 @@ def _llama(model: Any, head: torch.nn.Module | None) -> Built:
 
     graphs = {"step": Graph(_Network(model, step), [example(3, 2), example(6, 0)], eight_bit_weights=True)}
     if head is not None:
-        graphs["head"] = Graph(_Network(head, lambda hidden: (head(hidden),)), [(embeddings[:1],)], eight_bit_weights=True)
+        graphs["head"] = Graph(
+            _Network(head, lambda hidden: (head(hidden),)), [(embeddings[:1],)], eight_bit_weights=True
+        )
     arrays = {"embeddings": embeddings.half().numpy(), "frequencies": model.rotary_emb.inv_freq.numpy()}
     return Built(graphs, arrays, {"past_shape": past_shape})
 
@@ -236,7 +254,10 @@ def _smolvlm(source: Path) -> Built:
 
     def see(pixels: torch.Tensor) -> Tensors:
         # A tile always fills the grid, so its positions are simply those of the grid.
-        patches = vision.embeddings.patch_embedding(pixels).flatten(2).transpose(1, 2) + vision.embeddings.position_embedding.weight
+        patches = (
+            vision.embeddings.patch_embedding(pixels).flatten(2).transpose(1, 2)
+            + vision.embeddings.position_embedding.weight
+        )
         return (model.model.connector(vision.post_layernorm(vision.encoder(patches).last_hidden_state))[0],)
 
     built = _llama(model.model.text_model, model.lm_head)

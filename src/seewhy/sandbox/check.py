@@ -57,8 +57,12 @@ def _problems(tree: ast.Module) -> Iterator[tuple[int, str]]:
     names = {*public_names(modules), *bound, "print"}
     methods = {entry.name: entry for entry in entries() if entry.owner}
     api_attributes = {*methods, *PATCH_ATTRIBUTES}
-    attributes = api_attributes | {"args"} | {name for owner in (*_VALUE_TYPES, *modules.values()) for name in dir(owner)}
-    attributes |= {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)}
+    attributes = (
+        api_attributes | {"args"} | {name for owner in (*_VALUE_TYPES, *modules.values()) for name in dir(owner)}
+    )
+    attributes |= {
+        node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+    }
     for node in _without_annotations(tree):
         match node:
             case ast.Name(id=name) if name not in names:

@@ -78,7 +78,12 @@ def _failure(error: BaseException) -> dict[str, Any]:
         error = LimitError("the program recursed too deeply")
     elif not isinstance(error, ProgramError):
         error = ProgramError(f"{type(error).__name__}: {error}")
-    return {"type": "failed", "kind": error.kind, "message": " ".join(error.reason[:300].split()), "line": error.line or line}
+    return {
+        "type": "failed",
+        "kind": error.kind,
+        "message": " ".join(error.reason[:300].split()),
+        "line": error.line or line,
+    }
 
 
 def _run(source: str, sizes: list[list[int]]) -> None:
@@ -88,7 +93,11 @@ def _run(source: str, sizes: list[list[int]]) -> None:
         namespace = fresh_namespace(notes)
         exec(_compiled(source), namespace)
         value = _plain(namespace[ENTRY_POINT](images if len(images) > 1 else images[0]))
-        plain = {line: seen for line, seen in notes.values.items() if not (isinstance(seen, list) and seen and isinstance(seen[0], ImagePatch))}
+        plain = {
+            line: seen
+            for line, seen in notes.values.items()
+            if not (isinstance(seen, list) and seen and isinstance(seen[0], ImagePatch))
+        }
         values = {line: text for line, seen in plain.items() if (text := _shown(seen))}
         _send({"type": "returned", "value": value, "values": values, "printed": notes.printed})
     except BaseException as error:

@@ -6,10 +6,9 @@ from collections.abc import Callable
 
 from seewhy.sandbox import limits
 
-_ALLOWED_SYSTEM_CALLS = """read write close brk mmap munmap mremap madvise mprotect futex exit exit_group rt_sigreturn rt_sigaction
-    rt_sigprocmask sigaltstack clock_gettime gettimeofday getrandom getpid gettid sched_yield restart_syscall"""
-# The parent stops a program much sooner; this ends one whose parent has died.
-_CPU_SECONDS = 30
+_ALLOWED_SYSTEM_CALLS = """read write close brk mmap munmap mremap madvise mprotect futex exit exit_group
+    rt_sigreturn rt_sigaction rt_sigprocmask sigaltstack clock_gettime gettimeofday getrandom getpid gettid
+    sched_yield restart_syscall"""
 
 
 def confine() -> list[str]:
@@ -34,7 +33,12 @@ def confine() -> list[str]:
 def _resource_limits() -> Callable[[], None]:
     import resource
 
-    wanted = {resource.RLIMIT_CPU: _CPU_SECONDS, resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: 0, resource.RLIMIT_NPROC: 0}
+    wanted = {
+        resource.RLIMIT_CPU: limits.PROCESS_SECONDS,
+        resource.RLIMIT_CORE: 0,
+        resource.RLIMIT_FSIZE: 0,
+        resource.RLIMIT_NPROC: 0,
+    }
     # With no descriptors left, neither a file nor a socket can be opened.
     wanted[resource.RLIMIT_NOFILE] = 0
     if sys.platform == "linux":  # macOS rejects this limit; there the parent watches memory.

@@ -15,10 +15,11 @@ from seewhy.api.patches import ImagePatch, Patches
 from seewhy.errors import NotFoundError
 from seewhy.sandbox import limits
 
-_BUILTINS = """abs all any bin bool callable chr dict divmod enumerate filter float format frozenset hex int isinstance iter len
-    list map max min next ord pow range repr reversed round set slice sorted str sum tuple zip ArithmeticError AssertionError
-    AttributeError BaseException Exception IndexError KeyError LookupError NameError NotImplementedError OverflowError
-    RuntimeError StopIteration TypeError ValueError ZeroDivisionError"""
+_BUILTINS = """abs all any bin bool callable chr dict divmod enumerate filter float format frozenset hex int
+    isinstance iter len list map max min next ord pow range repr reversed round set slice sorted str sum tuple
+    zip ArithmeticError AssertionError AttributeError BaseException Exception IndexError KeyError LookupError
+    NameError NotImplementedError OverflowError RuntimeError StopIteration TypeError ValueError
+    ZeroDivisionError"""
 _TYPING = ("Any", "Dict", "List", "Optional", "Set", "Tuple", "Union")
 
 
@@ -41,7 +42,7 @@ def _get_attribute(owner: Any, name: str) -> Any:
         def formatted(template: str, /, *args: Any, **kwargs: Any) -> str:
             return _Formatter().vformat(template, *((args, kwargs) if name == "format" else ((), *args)))
 
-        return formatted if owner is str else lambda *args, **kwargs: formatted(owner, *args, **kwargs)
+        return formatted if owner is str else lambda *args, **kwargs: formatted(str(owner), *args, **kwargs)
     return safer_getattr_raise(owner, name)
 
 

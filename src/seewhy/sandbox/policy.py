@@ -5,7 +5,8 @@ import warnings
 from types import CodeType
 from typing import Any
 
-from RestrictedPython import RestrictingNodeTransformer, compile_restricted_exec
+from RestrictedPython.compile import compile_restricted_exec
+from RestrictedPython.transformer import RestrictingNodeTransformer
 
 from seewhy.errors import RefusedError
 from seewhy.sandbox import limits

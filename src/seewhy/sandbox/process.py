@@ -25,9 +25,18 @@ _CHILD_PACKAGES = ("seewhy", "RestrictedPython", "landlock", "pyseccomp")
 def child_command(code: str) -> list[str]:
     """An isolated interpreter, without site packages' start-up hooks, that can import the child's packages."""
     specs = [spec for spec in map(find_spec, _CHILD_PACKAGES) if spec and spec.origin]
-    folders = sorted({str(Path(str(spec.origin)).parents[1 if spec.submodule_search_locations else 0]) for spec in specs})
+    folders = sorted(
+        {str(Path(str(spec.origin)).parents[1 if spec.submodule_search_locations else 0]) for spec in specs}
+    )
     # In a Windows virtual environment `sys.executable` is a launcher, whose memory says nothing.
-    return [getattr(sys, "_base_executable", sys.executable), "-S", "-s", "-P", "-c", f"import sys; sys.path += {folders!r}; {code}"]
+    return [
+        getattr(sys, "_base_executable", sys.executable),
+        "-S",
+        "-s",
+        "-P",
+        "-c",
+        f"import sys; sys.path += {folders!r}; {code}",
+    ]
 
 
 def parse_message(line: bytes) -> dict[str, Any]:
@@ -46,7 +55,9 @@ def parse_message(line: bytes) -> dict[str, Any]:
 class ChildProcess:
     def __init__(self) -> None:
         # A fixed hash seed keeps the order of a program's sets the same from run to run.
-        environment = {"PYTHONHASHSEED": "0"} | {name: os.environ[name] for name in ["SYSTEMROOT"] if name in os.environ}
+        environment = {"PYTHONHASHSEED": "0"} | {
+            name: os.environ[name] for name in ["SYSTEMROOT"] if name in os.environ
+        }
         self._process = subprocess.Popen(
             child_command("from seewhy.sandbox.child import main; main()"),
             stdin=subprocess.PIPE,
@@ -58,6 +69,7 @@ class ChildProcess:
         )
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._outgoing: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self.seconds_waited = 0.0
         self._guards: list[str] | None = None
         threading.Thread(target=self._converse, daemon=True).start()
 
@@ -85,7 +97,10 @@ class ChildProcess:
 
     def exchange(self, message: dict[str, Any], seconds: float) -> dict[str, Any]:
         self._outgoing.put(json.dumps(message).encode() + b"\n")
-        return self._receive(seconds)
+        started = time.monotonic()
+        reply = self._receive(seconds)
+        self.seconds_waited += time.monotonic() - started
+        return reply
 
     def _receive(self, seconds: float) -> dict[str, Any]:
         deadline = time.monotonic() + seconds
@@ -95,7 +110,9 @@ class ChildProcess:
             except queue.Empty:
                 with contextlib.suppress(psutil.Error):
                     if psutil.Process(self._process.pid).memory_info().rss > limits.MEMORY_BYTES:
-                        raise LimitError(f"the program needed more than {limits.MEMORY_BYTES >> 20} MB of memory") from None
+                        raise LimitError(
+                            f"the program needed more than {limits.MEMORY_BYTES >> 20} MB of memory"
+                        ) from None
                 continue
             if not line:
                 raise ProgramError("the sandbox process ended unexpectedly")

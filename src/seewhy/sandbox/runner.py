@@ -1,6 +1,5 @@
 """Runs programs in child processes, serving their perception calls."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -54,15 +53,16 @@ class Sandbox:
         self._child = None
 
     def run(self, source: str, sizes: Sequence[tuple[int, int]], handle: Handler) -> Returned:
+        child = self._child_for(source)
         try:
-            outcome = _converse(self._child_for(source), {"source": source, "sizes": sizes}, handle)
+            outcome = _converse(child, {"source": source, "sizes": sizes}, handle)
         except BaseException:
             self._discard()
             raise
+        if isinstance(outcome, LimitError) or child.seconds_waited > limits.PROCESS_SECONDS / 2:
+            self._discard()
         if isinstance(outcome, Returned):
             return outcome
-        if isinstance(outcome, LimitError):
-            self._discard()
         raise outcome
 
     def close(self) -> None:
@@ -75,16 +75,14 @@ class Sandbox:
 def _converse(child: ChildProcess, outgoing: dict[str, Any], handle: Handler) -> Returned | ProgramError:
     """Returns how the program ended; raises if the child is left in the middle of it."""
     child.guards()
-    used = 0.0
+    before = child.seconds_waited
     failed_call: ProgramError | None = None
     for _ in range(limits.PERCEPTION_CALLS + 1):
-        started = time.monotonic()
-        message = child.exchange(outgoing, limits.SECONDS - used)
-        used += time.monotonic() - started
+        message = child.exchange(outgoing, limits.SECONDS - (child.seconds_waited - before))
         line = message.get("line") if type(message.get("line")) is int else None
         if message["type"] != "call":
             # A failed look stands even if the program caught it: it must not turn into "no".
-            return failed_call or _ending(message, line, used)
+            return failed_call or _ending(message, line, child.seconds_waited - before)
         try:
             outgoing = {"value": handle(message.get("operation"), message.get("arguments"), line)}
         except ProgramError as error:
@@ -96,7 +94,9 @@ def _converse(child: ChildProcess, outgoing: dict[str, Any], handle: Handler) ->
 
 def _ending(message: dict[str, Any], line: int | None, seconds: float) -> Returned | ProgramError:
     if message["type"] != "returned":
-        return _FAILURES.get(str(message.get("kind")), ProgramError)(" ".join(str(message.get("message"))[:300].split()), line)
+        return _FAILURES.get(str(message.get("kind")), ProgramError)(
+            " ".join(str(message.get("message"))[:300].split()), line
+        )
     values = message.get("values")
     shown = {str(at): str(text)[:200] for at, text in values.items()} if isinstance(values, dict) else {}
     return Returned(message.get("value"), shown, str(message.get("printed", ""))[: limits.PRINTED_CHARACTERS], seconds)

@@ -58,7 +58,7 @@ class Cache:
         self._path, self._limit, self._version = path, megabytes << 20, version
         self._connection: sqlite3.Connection | None = None
         self._memory: Recent[Any] = Recent(512)
-        self._transient: Recent[Any] = Recent(8)
+        self._transient: Recent[Any] = Recent(10)
         self._use_disk = True
         self.misses = 0
 
@@ -80,7 +80,9 @@ class Cache:
         digest = hashlib.sha256(repr((self._version, key)).encode()).digest()[:20]
         if self._use_disk:
             with self._forgiving():
-                row = self._database().execute("SELECT checksum, value FROM entries WHERE key = ?", (digest,)).fetchone()
+                row = (
+                    self._database().execute("SELECT checksum, value FROM entries WHERE key = ?", (digest,)).fetchone()
+                )
                 if row and isinstance(row[1], bytes) and zlib.crc32(row[1]) == row[0]:
                     return _decode(row[1])
         self.misses += 1

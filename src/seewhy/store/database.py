@@ -11,7 +11,9 @@ def private_folder(folder: Path) -> Path:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
-        raise StorageError(f"cannot write to {folder} ({error.strerror}); set SEEWHY_HOME to a writable folder") from None
+        raise StorageError(
+            f"cannot write to {folder} ({error.strerror}); set SEEWHY_HOME to a writable folder"
+        ) from None
     return folder
 
 
@@ -36,5 +38,8 @@ def connect(path: Path, schema: str) -> sqlite3.Connection:
 
 
 def used_bytes(connection: sqlite3.Connection) -> int:
-    query = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+    query = (
+        "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, "
+        "pragma_freelist_count, pragma_page_size"
+    )
     return connection.execute(query).fetchone()[0]

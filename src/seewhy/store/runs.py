@@ -15,15 +15,20 @@ from seewhy.store.database import connect, used_bytes
 
 SCHEMA_VERSION = 1
 _SCHEMA = f"""
-CREATE TABLE IF NOT EXISTS runs (id INTEGER PRIMARY KEY AUTOINCREMENT, created REAL, searchable TEXT, sources TEXT, result TEXT);
+CREATE TABLE IF NOT EXISTS runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, created REAL, searchable TEXT, sources TEXT, result TEXT
+);
 CREATE TABLE IF NOT EXISTS pictures (key TEXT PRIMARY KEY, data BLOB);
-CREATE TABLE IF NOT EXISTS run_pictures (run INTEGER REFERENCES runs ON DELETE CASCADE, key TEXT, PRIMARY KEY (run, key));
+CREATE TABLE IF NOT EXISTS run_pictures (
+    run INTEGER REFERENCES runs ON DELETE CASCADE, key TEXT, PRIMARY KEY (run, key)
+);
 CREATE INDEX IF NOT EXISTS picture_users ON run_pictures (key);
 CREATE TRIGGER IF NOT EXISTS drop_unused_picture AFTER DELETE ON run_pictures BEGIN
     DELETE FROM pictures WHERE key = OLD.key AND NOT EXISTS (SELECT 1 FROM run_pictures WHERE key = OLD.key);
 END;
 CREATE TABLE IF NOT EXISTS corrections (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, question TEXT, task TEXT, images INTEGER, program TEXT, UNIQUE (question, task, images)
+    id INTEGER PRIMARY KEY AUTOINCREMENT, question TEXT, task TEXT, images INTEGER, program TEXT,
+    UNIQUE (question, task, images)
 );
 PRAGMA user_version = {SCHEMA_VERSION};
 """
@@ -96,7 +101,9 @@ class RunStore:
             return database.execute(query, parameters).fetchall()
 
     def add(self, result: Result, sources: Sequence[Source], pictures: Mapping[str, Callable[[], bytes]]) -> int:
-        """Stores a run with its preview pictures, each rendered only if it is new, and drops the oldest past the limit."""
+        """Stores a run with its preview pictures, each rendered only if it is new, and drops the oldest past
+        the limit.
+        """
         searchable = _storable(" ".join([result.question, result.answer or "", *result.images]).casefold())
         row = (time.time(), searchable, json.dumps([vars(source) for source in sources]), json.dumps(result.to_dict()))
         with self._transaction() as database:
@@ -114,7 +121,11 @@ class RunStore:
     def _runs(self, condition: str, *parameters: Any) -> list[StoredRun]:
         rows = self._rows(f"SELECT id, created, sources, result FROM runs WHERE {condition}", *parameters)
         return [
-            StoredRun(created, [Source(**source) for source in json.loads(sources)], Result(**json.loads(result) | {"run": run}))
+            StoredRun(
+                created,
+                [Source(**source) for source in json.loads(sources)],
+                Result(**json.loads(result) | {"run": run}),
+            )
             for run, created, sources, result in rows
         ]
 

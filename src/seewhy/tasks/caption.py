@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seewhy import prompts, wording
+from seewhy import wording
 from seewhy.api.numbers import NUMBER_WORDS
 from seewhy.engine import Engine
 from seewhy.errors import InputError
@@ -17,6 +17,7 @@ from seewhy.perception.boxes import Region, area
 from seewhy.perception.reading import lines_in
 from seewhy.pragmatics import rsa
 from seewhy.pragmatics.lexicon import EVERYDAY_WORDS
+from seewhy.prompts import load_prompts
 from seewhy.records import Request, Result
 from seewhy.tasks.phrases import plural
 from seewhy.tasks.referring import everything_in
@@ -25,7 +26,8 @@ _SURE, _ABSENT = 0.65, 0.08
 _MOST_KINDS, _MOST_COUNTED, _LONGEST_CONTEXT = 4, 9, 100_000
 _SPELLED = {value: word for word, value in NUMBER_WORDS.items()}
 _LEAD_IN = re.compile(
-    r"^(?:(?:in|this is) (?:this|the|an?) (?:\w+ ){0,3}?(?:image|picture|photo\w*)(?: of|,)? (?:(?:we|i|you) can see |there (?:is|are) )?"
+    r"^(?:(?:in|this is) (?:this|the|an?) (?:\w+ ){0,3}?(?:image|picture|photo\w*)(?: of|"
+    r",)? (?:(?:we|i|you) can see |there (?:is|are) )?"
     r"|(?:the|this) (?:image|picture|photo\w*) (?:shows|depicts|features|contains|consists of) )",
     re.IGNORECASE,
 )
@@ -56,12 +58,18 @@ def _remarks(engine: Engine, picture: Picture, kinds: dict[str, list[Region]]) -
     remarks, labels = [], engine.senses.labels()
     for noun, members in kinds.items():
         sure = [member for member in members if member.score >= _SURE]
-        prominence = min(sum(area(member.box) for member in sure) / area(picture.box), 0.4) ** 0.5 * (0.5 if noun == "dining table" else 1)
+        prominence = min(sum(area(member.box) for member in sure) / area(picture.box), 0.4) ** 0.5 * (
+            0.5 if noun == "dining table" else 1
+        )
         remarks.append(_Remark(_counted(noun, members), frozenset(nouns.words_for(noun, labels)), prominence))
-        colours = [attributes.colour_probabilities(engine.senses, picture, member) for member in sure[:3] if noun != "person"]
+        colours = [
+            attributes.colour_probabilities(engine.senses, picture, member) for member in sure[:3] if noun != "person"
+        ]
         if colours and (shared := np.min(colours, axis=0)).max() > 0.5:
             colour = EVERYDAY_WORDS[int(shared.argmax())]
-            remarks.append(_Remark(_counted(noun, members, colour), frozenset([colour, "color", "colour"]), prominence * 0.9))
+            remarks.append(
+                _Remark(_counted(noun, members, colour), frozenset([colour, "color", "colour"]), prominence * 0.9)
+            )
     return remarks
 
 
@@ -72,20 +80,30 @@ def _most_relevant(remarks: list[_Remark], context: str) -> list[_Remark]:
     weights = np.array([remark.prominence for remark in remarks])
     if topics:
         fit = [[float(topic in remark.topics) for topic in topics] for remark in remarks]
-        weights = 0.1 * weights + np.array([uses[topic] for topic in topics]) @ rsa.speaker(fit, 1, costs=(-weights + 1).tolist())
+        weights = 0.1 * weights + np.array([uses[topic] for topic in topics]) @ rsa.speaker(
+            fit, 1, costs=(-weights + 1).tolist()
+        )
     return [remarks[place] for place in np.argsort(-weights, kind="stable")]
 
 
 def _is_contradicted(sentence: str, seen: list[Region], labels: list[str]) -> bool:
     words = wording.words(sentence.lower())
     for place, word in enumerate(words):
-        meaning = nouns.meaning_of(" ".join(words[max(place - 1, 0) : place + 1]), labels) if word in nouns.known_words() else None
+        meaning = (
+            nouns.meaning_of(" ".join(words[max(place - 1, 0) : place + 1]), labels)
+            if word in nouns.known_words()
+            else None
+        )
         if not meaning or meaning.scope == "wider" or word in EVERYDAY_WORDS:
             continue
         chances = [region.score for region in seen if region.name in meaning.labels]
         numbers = wording.numbers_in(" ".join(words[max(place - 2, 0) : place])) - {1}
-        fewest = sum(chance > 0.8 for chance in chances) if meaning.scope == "same" and not meaning.phrase.isalpha() else 1
-        if max(chances, default=0) < _ABSENT or any(not fewest <= number <= sum(chance > 0.25 for chance in chances) for number in numbers):
+        fewest = (
+            sum(chance > 0.8 for chance in chances) if meaning.scope == "same" and not meaning.phrase.isalpha() else 1
+        )
+        if max(chances, default=0) < _ABSENT or any(
+            not fewest <= number <= sum(chance > 0.25 for chance in chances) for number in numbers
+        ):
             return True
     return False
 
@@ -100,7 +118,11 @@ def _listed(texts: list[str]) -> str:
 
 def _placed(text: str, members: list[Region], picture: Picture) -> str:
     sure = [member for member in members if member.score >= _SURE]
-    sides = (side for side in ("middle", "left", "right") if all(layout.side_chance(side, member.box, picture.box) > 0.8 for member in sure))
+    sides = (
+        side
+        for side in ("middle", "left", "right")
+        if all(layout.side_chance(side, member.box, picture.box) > 0.8 for member in sure)
+    )
     return {"middle": text, None: text}.get(side := next(sides, None), f"{text} on the {side}")
 
 
@@ -111,24 +133,37 @@ def caption(engine: Engine, request: Request, pictures: list[Picture], result: R
         raise InputError(f"the context is longer than the limit of {_LONGEST_CONTEXT:,} characters")
     seen = everything_in(engine, picture)
     prominent = sorted((region for region in seen if region.score >= _SURE), key=lambda region: -area(region.box))
-    kinds = {name: [region for region in seen if region.name == name] for name in list(dict.fromkeys(r.name for r in prominent))[: 2 * _MOST_KINDS]}
+    kinds = {
+        name: [region for region in seen if region.name == name]
+        for name in list(dict.fromkeys(r.name for r in prominent))[: 2 * _MOST_KINDS]
+    }
     chosen: dict[str, _Remark] = {}
     for remark in _most_relevant(_remarks(engine, picture, kinds), context):
         chosen.setdefault(max((noun for noun in kinds if remark.text.endswith((noun, plural(noun)))), key=len), remark)
     is_alt = request.options.get("purpose", "alt") == "alt"
     names = list(chosen)[: _MOST_KINDS if is_alt else 2]
-    sentences = [_listed([_placed(chosen[name].text, kinds[name], picture) if is_alt else chosen[name].text for name in names])] if names else []
+    sentences = (
+        [_listed([_placed(chosen[name].text, kinds[name], picture) if is_alt else chosen[name].text for name in names])]
+        if names
+        else []
+    )
     result.source, result.confidence = "program", min((kinds[name][0].score for name in names), default=0.5)
     result.boxes = [list(region.box) for name in names for region in kinds[name] if region.score >= _SURE]
     if is_alt or not names:
-        reply = engine.senses.vlm_reply([view_of(picture, picture.box)], prompts.load("vlm")["caption"], long=True)[0]
+        reply = engine.senses.vlm_reply([view_of(picture, picture.box)], load_prompts("vlm")["caption"], long=True)[0]
         scene = _LEAD_IN.sub("", re.split(r"(?<=[.!])\s", reply.strip())[0])
         if scene and not _is_contradicted(scene, seen, engine.senses.labels()):
             sentences.insert(len(sentences) if context else 0, scene)
             result.source, result.fallback_reason = ("program", None) if names else ("vlm", "no object was detected")
         else:
             result.details["rejected"] = scene
-    if is_alt and (text := " ".join(line["text"] for line in lines_in(engine.senses, picture, picture.box) if line["score"] > 0.9 and len(line["text"]) > 2)):
+    if is_alt and (
+        text := " ".join(
+            line["text"]
+            for line in lines_in(engine.senses, picture, picture.box)
+            if line["score"] > 0.9 and len(line["text"]) > 2
+        )
+    ):
         sentences.append(f'Text reads "{text[:200]}"')
     result.answer = " ".join(map(_sentence, sentences or ["an image in which no object could be made out"]))
     result.details["calibrated"] = False

@@ -32,4 +32,7 @@ def name_or_hear(_: Engine, request: Request, pictures: list[Picture], result: R
     except ValueError as error:
         raise InputError(str(error)) from None
     result.answer, result.confidence, result.source = names[0].name, names[0].probability, "program"
-    result.details |= {"color": to_hex(colour), "probabilities": {name.name: round(name.probability, 4) for name in names}}
+    result.details |= {
+        "color": to_hex(colour),
+        "probabilities": {name.name: round(name.probability, 4) for name in names},
+    }

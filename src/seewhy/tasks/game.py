@@ -35,7 +35,9 @@ def hear_colour(text: str, colours: Sequence[str], result: Result) -> None:
         raise NotFoundError(f"none of the words in {text!r} says anything about colour")
     best = int(np.argmax(heard.pragmatic))
     result.answer, result.confidence, result.source = colours[best], heard.pragmatic[best], "program"
-    result.details["probabilities"] = {colour: round(chance, 4) for colour, chance in zip(colours, heard.pragmatic, strict=True)}
+    result.details["probabilities"] = {
+        colour: round(chance, 4) for colour, chance in zip(colours, heard.pragmatic, strict=True)
+    }
 
 
 def _colour_game(colours: list[str], heard: str | None) -> Game:
@@ -53,22 +55,33 @@ def _image_game(engine: Engine, pictures: list[Picture], names: list[str], heard
     utterances = list(dict.fromkeys(utterances))
     if not utterances:
         raise NotFoundError("no object was found to talk about")
-    matched = np.array([engine.senses.match(picture, picture.box, [attributes.caption(text) for text in utterances]) for picture in pictures])
+    matched = np.array(
+        [
+            engine.senses.match(picture, picture.box, [attributes.caption(text) for text in utterances])
+            for picture in pictures
+        ]
+    )
     relative = softmax(matched.T / 2)
     return Game(utterances, names, (relative / relative.max(axis=1, keepdims=True)).tolist())
 
 
 def _object_game(engine: Engine, picture: Picture, kind: str, heard: str | None, result: Result) -> Game:
     found = objects.find(engine.senses, picture, Region(0, picture.box), kind, True).regions
-    players = sorted((Region(0, region.box, region.name) for region in found if region.score >= 0.5), key=lambda region: region.box)
+    players = sorted(
+        (Region(0, region.box, region.name) for region in found if region.score >= 0.5), key=lambda region: region.box
+    )
     if len(players) < 2:
         raise NotFoundError(f"a game needs two or more, and {len(players)} {kind} was found")
     result.boxes = [list(player.box) for player in players]
     noun = nouns.singular(kind)
     fits = phrases.all_fits(engine.senses, picture, noun, players)
     if heard and heard not in fits:
-        verdict = engine.deliberate(engine.plan(heard, "locate", 1).program, [picture])
-        votes = [(verdict.rivals[answer][0].box, share) for answer, share in verdict.shares.items() if answer in verdict.rivals]
+        verdict = engine.deliberate(engine.plan(heard, "locate", 1).program, [picture], heard, "locate")
+        votes = [
+            (verdict.rivals[answer][0].box, share)
+            for answer, share in verdict.shares.items()
+            if answer in verdict.rivals
+        ]
         shares = [sum(share for box, share in votes if iou(box, player.box) > 0.5) for player in players]
         fits = {heard: [share / (max(shares) or 1) for share in shares]} | fits
     return Game(list(fits), [f"{noun} {place}" for place in range(1, len(players) + 1)], list(fits.values()))
@@ -86,7 +99,11 @@ def _place(name: str, names: list[str], what: str) -> int:
 def _tables(game: Game, options: dict[str, Any], role: str) -> tuple[Any, Any]:
     agent = rsa.speaker if role == "speaker" else rsa.listener
     depth = options.get("depth", 1 if role == "speaker" else 2)
-    common = {"prior": options.get("prior"), "costs": options.get("costs"), "rationality": options.get("rationality", 1.0)}
+    common = {
+        "prior": options.get("prior"),
+        "costs": options.get("costs"),
+        "rationality": options.get("rationality", 1.0),
+    }
     return agent(game.fit, 0, **common), agent(game.fit, depth, **common)
 
 
@@ -109,10 +126,21 @@ def play(engine: Engine, request: Request, pictures: list[Picture], result: Resu
     except ValueError as error:
         raise InputError(str(error)) from None
     rows, columns = (game.referents, game.utterances) if meant else (game.utterances, game.referents)
-    result.details |= {"role": role, "rows": rows, "columns": columns, "literal": literal, "pragmatic": pragmatic, "calibrated": False}
+    result.details |= {
+        "role": role,
+        "rows": rows,
+        "columns": columns,
+        "literal": literal,
+        "pragmatic": pragmatic,
+        "calibrated": False,
+    }
     result.source = "program"
     if not (heard or meant):
-        result.answer = ", ".join(f"{row}: {columns[int(np.argmax(chances))]}" for row, chances in zip(rows, pragmatic, strict=True) if any(chances))
+        result.answer = ", ".join(
+            f"{row}: {columns[int(np.argmax(chances))]}"
+            for row, chances in zip(rows, pragmatic, strict=True)
+            if any(chances)
+        )
         return
     chances = pragmatic[_place(meant or heard or "", rows, "referent" if meant else "utterance")]
     if not any(chances):

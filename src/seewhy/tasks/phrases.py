@@ -19,7 +19,13 @@ _CLEAR_LEAD = {"largest": 0.25, "smallest": 0.25, "topmost": 0.3, "bottommost": 
 
 
 def plural(noun: str) -> str:
-    irregular = {"person": "people", "mouse": "mice", "knife": "knives", "sheep": "sheep", "broccoli": "pieces of broccoli"}
+    irregular = {
+        "person": "people",
+        "mouse": "mice",
+        "knife": "knives",
+        "sheep": "sheep",
+        "broccoli": "pieces of broccoli",
+    }
     if noun in irregular or noun in ("skis", "scissors"):
         return irregular.get(noun, f"pairs of {noun}")
     return noun + ("es" if noun.endswith(("s", "ch", "sh", "x")) else "s")
@@ -31,16 +37,28 @@ def position_fits(noun: str, candidates: Sequence[Region]) -> Fits:
     boxes = [candidate.box for candidate in candidates]
     for index in range(WORLD_COUNT):
         world = World(index)
-        present = [place for place, found in enumerate(candidates) if world.holds(found.score, found.image, found.box, "is")]
+        present = [
+            place for place, found in enumerate(candidates) if world.holds(found.score, found.image, found.box, "is")
+        ]
         for order, lead in _CLEAR_LEAD.items() if len(present) > 1 else ():
             keys = layout.order_keys(order, boxes, lambda _: 0.0)
             ranked = sorted(present, key=keys.__getitem__)
             is_sideways = order in ("leftmost", "rightmost")
             for rank, place in enumerate(ranked[: min((len(ranked) + 1) // 2, len(ORDINALS)) if is_sideways else 1]):
                 box = boxes[place]
-                size = area(box) if order in ("largest", "smallest") else box[2] - box[0] if is_sideways else box[3] - box[1]
+                size = (
+                    area(box)
+                    if order in ("largest", "smallest")
+                    else box[2] - box[0]
+                    if is_sideways
+                    else box[3] - box[1]
+                )
                 margin = min(abs(keys[place] - keys[other]) for other in ranked if other != place) / max(size, 1)
-                phrase = f"the {ORDINALS[rank]} {noun} from the {order.removesuffix('most')}" if rank else f"the {order} {noun}"
+                phrase = (
+                    f"the {ORDINALS[rank]} {noun} from the {order.removesuffix('most')}"
+                    if rank
+                    else f"the {order} {noun}"
+                )
                 fits.setdefault(phrase, [0.0] * len(boxes))[place] += min(0.5 + 0.5 * margin / lead, 1) / WORLD_COUNT
     return fits
 
@@ -50,18 +68,26 @@ def all_fits(senses: Senses, picture: Picture, noun: str, candidates: Sequence[R
     if len(candidates) == 1:
         return fits
     if len(candidates) <= _MOST_TO_COLOUR and noun != "person":
-        likeliest = {int(attributes.colour_probabilities(senses, picture, candidate).argmax()) for candidate in candidates}
+        likeliest = {
+            int(attributes.colour_probabilities(senses, picture, candidate).argmax()) for candidate in candidates
+        }
         for colour in (EVERYDAY_WORDS[place] for place in sorted(likeliest)):
-            fits[f"the {colour} {noun}"] = [found.score * attributes.fits(senses, picture, found, colour) for found in candidates]
+            fits[f"the {colour} {noun}"] = [
+                found.score * attributes.fits(senses, picture, found, colour) for found in candidates
+            ]
     others = objects.find(senses, picture, Region(0, picture.box), "object").regions
     names = [other.name for other in others if other.score > 0.25]
     landmarks = [other for other in others if other.score > 0.8 and other.name != noun and names.count(other.name) == 1]
     for landmark in landmarks[:_MOST_LANDMARKS]:
         for relation in _LANDMARK_RELATIONS:
             chance = partial(layout.relation_chance, relation, b=landmark.box, depth=None)
-            fits[f"the {noun} {relation} the {landmark.name}"] = [found.score * landmark.score * chance(found.box) for found in candidates]
+            fits[f"the {noun} {relation} the {landmark.name}"] = [
+                found.score * landmark.score * chance(found.box) for found in candidates
+            ]
     return fits
 
 
 def word_costs(phrases: Sequence[str]) -> list[float]:
-    return [0.03 * len(phrase.split()) for phrase in phrases]
+    """Size and height cost a little more: people disagree about them more than about left and right."""
+    vague = ("largest", "smallest", "topmost", "bottommost")
+    return [0.03 * len(words) + 0.05 * (words[1] in vague) for words in map(str.split, phrases)]

@@ -33,14 +33,18 @@ def locate(engine: Engine, request: Request, pictures: list[Picture], result: Re
     result.boxes = [boxes[place] for place in ranked]
     result.answer = str(result.boxes[0])
     result.confidence = min(result.confidence, chances[ranked[0]])
-    result.details["alternatives"] = [{"answer": str(boxes[place]), "share": round(chances[place], 2)} for place in ranked[1:]]
+    result.details["alternatives"] = [
+        {"answer": str(boxes[place]), "share": round(chances[place], 2)} for place in ranked[1:]
+    ]
     result.details["ambiguous"] = True
 
 
 def checked_box(values: Sequence[float], picture: Picture) -> Box:
     x0, y0, x1, y1 = values
     if not (0 <= x0 < x1 <= picture.width + 1 and 0 <= y0 < y1 <= picture.height + 1):
-        raise InputError(f"the box must be X0,Y0,X1,Y1 from the top left, inside the {picture.width}x{picture.height} image")
+        raise InputError(
+            f"the box must be X0,Y0,X1,Y1 from the top left, inside the {picture.width}x{picture.height} image"
+        )
     return x0, y0, x1, y1
 
 
@@ -56,13 +60,21 @@ def _object_at(engine: Engine, picture: Picture, box: Box, seen: list[Region]) -
     if overlapping:
         return max(overlapping, key=lambda region: iou(region.box, box) * region.score**0.3)
     labels = [label for label in engine.senses.labels() if label != "n/a"]
-    chances = attributes.option_probabilities(engine.senses, picture, Region(0, box), [f"a {label}" for label in labels])
-    is_plain = chances.max() > 0.6 and not any(share_inside(box, region.box) > 0.9 and region.name == labels[chances.argmax()] for region in seen)
+    chances = attributes.option_probabilities(
+        engine.senses, picture, Region(0, box), [f"a {label}" for label in labels]
+    )
+    is_plain = chances.max() > 0.6 and not any(
+        share_inside(box, region.box) > 0.9 and region.name == labels[chances.argmax()] for region in seen
+    )
     return Region(0, box, labels[int(chances.argmax())] if is_plain else "object", 0.5)
 
 
 def _phrase_for(engine: Engine, picture: Picture, target: Region, seen: list[Region]) -> dict[str, object]:
-    rivals = [region for region in seen if region != target and target.name in (region.name, "object") and region.score >= _MAY_BE_MISTAKEN_FOR]
+    rivals = [
+        region
+        for region in seen
+        if region != target and target.name in (region.name, "object") and region.score >= _MAY_BE_MISTAKEN_FOR
+    ]
     fits = phrases.all_fits(engine.senses, picture, target.name, [replace(target, score=1.0), *rivals])
     wordings, fit = list(fits), list(fits.values())
     # The last column stands for a listener who finds that a phrase fits nothing.
@@ -83,7 +95,11 @@ def describe(engine: Engine, request: Request, pictures: list[Picture], result: 
     [picture] = pictures
     box = checked_box(request.options["box"], picture) if request.options.get("box") else None
     seen = everything_in(engine, picture)
-    targets = [_object_at(engine, picture, box, seen)] if box else [region for region in seen if region.score >= _WORTH_DESCRIBING]
+    targets = (
+        [_object_at(engine, picture, box, seen)]
+        if box
+        else [region for region in seen if region.score >= _WORTH_DESCRIBING]
+    )
     if not targets:
         raise NotFoundError("no object was found")
     described = [_phrase_for(engine, picture, target, seen) for target in targets]

@@ -15,4 +15,12 @@ def holds(engine: Engine, request: Request, pictures: list[Picture], result: Res
     if form == "number" or (form == "open" and wording.is_question(statement)):
         raise InputError(f"filter needs a statement or a yes/no question; for {statement!r} use ask --each")
     # A bare phrase, such as "a dog on a beach", says what the image should show.
-    engine.answer(replace(request, task="ask", question=f"The image shows {statement}" if form == "open" and statement.strip() else statement), pictures, result)
+    engine.answer(
+        replace(
+            request,
+            task="ask",
+            question=f"The image shows {statement}" if form == "open" and statement.strip() else statement,
+        ),
+        pictures,
+        result,
+    )

@@ -36,7 +36,9 @@ def identity(settings: Settings) -> str:
     variables = sorted(item for item in os.environ.items() if item[0].upper().startswith(_RELEVANT_VARIABLES))
     named = [getattr(settings, name) for name in MODEL_SETTINGS]
     stamps = [_stamp(Path(name)) for name in named if os.path.isabs(name)]
-    return hashlib.sha256(repr((fingerprint(), sys.prefix, resident_settings(settings), variables, stamps)).encode()).hexdigest()
+    return hashlib.sha256(
+        repr((fingerprint(), sys.prefix, resident_settings(settings), variables, stamps)).encode()
+    ).hexdigest()
 
 
 def _stamp(model: Path) -> int:

@@ -59,7 +59,11 @@ class Session:
         line = json.dumps({"identity": self._identity, "request": vars(request)}).encode() + b"\n"
         # A worker for other settings or code leaves without accepting, and the next try starts ours.
         for _ in range(_REFUSALS_ALLOWED):
-            with self._connect(folder) as connection, connection.makefile("rb") as replies, contextlib.suppress(ConnectionError):
+            with (
+                self._connect(folder) as connection,
+                connection.makefile("rb") as replies,
+                contextlib.suppress(ConnectionError),
+            ):
                 connection.sendall(line)
                 for message in (json.loads(reply) for reply in replies if reply.endswith(b"\n")):
                     if "result" in message:
@@ -88,9 +92,17 @@ class Session:
     def _start(self, folder: Path) -> None:
         import subprocess
 
-        command = [sys.executable, "-P", "-m", "seewhy.worker.server", json.dumps(vars(resident_settings(self.settings)), default=str)]
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            "seewhy.worker.server",
+            json.dumps(vars(resident_settings(self.settings)), default=str),
+        ]
         with (folder / "log").open("wb") as log:
-            self._started = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd="/", start_new_session=True)
+            self._started = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd="/", start_new_session=True
+            )
 
     def __enter__(self) -> Self:
         return self

@@ -12,6 +12,13 @@ _FIRST_LOOK_AREA, _CLOSER_LOOK_AREA = 576 * 768, 768 * 1024
 _LEAST_SCORE = 0.02
 _MOST_CANDIDATES = 1500
 _LETTERBOX_GREY = 114
+# COCO reserves these ids (hat, shoe, window, plate...) but has no boxes for them, so a model that lists them finds
+# none.
+_NEVER_LABELLED = (0, 12, 26, 29, 30, 45, 66, 68, 69, 71, 83)
+_USUAL_NAMES = {
+    "motorbike": "motorcycle", "aeroplane": "airplane", "sofa": "couch", "pottedplant": "potted plant",
+    "diningtable": "dining table", "tvmonitor": "tv",
+}  # fmt: skip
 
 
 def _rows(centre_boxes: Array, scores: Array, frame: Array | None = None) -> Array:
@@ -28,7 +35,11 @@ def _rows(centre_boxes: Array, scores: Array, frame: Array | None = None) -> Arr
 class FixedClassDetector:
     def __init__(self, bundle: Bundle) -> None:
         self._bundle = bundle
-        self.labels = [label.lower().replace("_", " ") for label in bundle.facts["labels"]]
+        names = [label.lower().replace("_", " ") for label in bundle.facts["labels"]]
+        untrained = _NEVER_LABELLED if len(names) == 91 and names[1] == "person" else ()
+        self.labels = [
+            "n/a" if index in untrained else _USUAL_NAMES.get(name, name) for index, name in enumerate(names)
+        ]
 
     def detect(self, image: Image.Image, closer: bool = False) -> Array:
         facts = self._bundle.facts

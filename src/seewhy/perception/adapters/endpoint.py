@@ -33,14 +33,18 @@ class Endpoint:
         import openai
 
         try:
-            reply = self._client.chat.completions.create(model=self._name.removeprefix(PREFIX), messages=messages, **self._options)
+            reply = self._client.chat.completions.create(
+                model=self._name.removeprefix(PREFIX), messages=messages, **self._options
+            )
         except openai.APIStatusError as error:
             if error.status_code == 400 and error.param in self._options:
                 del self._options[str(error.param)]  # Reasoning models refuse both, and name the one they refuse.
                 return self._chat(messages)
             reason = error.body.get("message", error.body) if isinstance(error.body, dict) else error.message
             passing = error.status_code in (408, 409, 429) or error.status_code >= 500
-            raise (ModelError if passing else ModelSettingError)(self._safe(f"answered {error.status_code}: {reason}")) from None
+            raise (ModelError if passing else ModelSettingError)(
+                self._safe(f"answered {error.status_code}: {reason}")
+            ) from None
         except (openai.APIError, ValueError) as error:
             raise ModelError(self._safe(f"cannot be reached at {self._client.base_url.host}: {error}")) from None
         choices = getattr(reply, "choices", None)

@@ -18,8 +18,12 @@ class TransformersModel:
         self._name = name
         model_class = transformers.AutoModelForImageTextToText if sees else transformers.AutoModelForCausalLM
         try:
-            self._processor = (transformers.AutoProcessor if sees else transformers.AutoTokenizer).from_pretrained(source)
-            self._model = model_class.from_pretrained(source, dtype="float32" if device == "cpu" else "auto").to(device).eval()
+            self._processor = (transformers.AutoProcessor if sees else transformers.AutoTokenizer).from_pretrained(
+                source
+            )
+            self._model = (
+                model_class.from_pretrained(source, dtype="float32" if device == "cpu" else "auto").to(device).eval()
+            )
         except Exception as error:  # transformers raises many types for a folder that holds the wrong kind of model
             raise ModelSettingError(f"cannot load {name}: {str(error).strip().splitlines()[0]}") from None
         if sees and not self._processor.chat_template:
@@ -34,7 +38,9 @@ class TransformersModel:
                     messages, add_generation_prompt=True, tokenize=True, return_dict=True, return_tensors="pt"
                 )
             else:
-                inputs = self._processor("".join(f"{message['content']}\n\n" for message in messages), return_tensors="pt")
+                inputs = self._processor(
+                    "".join(f"{message['content']}\n\n" for message in messages), return_tensors="pt"
+                )
             tokens = self._model.generate(**inputs.to(self._model.device), max_new_tokens=max_tokens, do_sample=False)
         except (RuntimeError, ValueError, IndexError, TemplateError) as error:
             raise ModelError(f"{self._name} failed: {str(error).strip().splitlines()[0]}") from None

@@ -32,6 +32,10 @@ class RapidReader:
             return []
         corners = np.asarray(output.boxes) / image.size
         return [
-            {"text": text, "score": float(score), "box": np.append(points.min(axis=0), points.max(axis=0)).clip(0, 1).tolist()}
+            {
+                "text": text,
+                "score": float(score),
+                "box": np.append(points.min(axis=0), points.max(axis=0)).clip(0, 1).tolist(),
+            }
             for text, score, points in zip(output.txts, output.scores, corners, strict=True)
         ]

@@ -28,7 +28,9 @@ class SmolVlm:
             image = view.render()
             if part:
                 row, column = part
-                image = image.crop(tuple(round(at) for at in np.array([column, row, column + 1, row + 1]) * np.tile(image.size, 2) / 2))
+                image = image.crop(
+                    tuple(round(at) for at in np.array([column, row, column + 1, row + 1]) * np.tile(image.size, 2) / 2)
+                )
             return self._bundle.run("image", as_input(image, self._bundle.facts))[0].astype(np.float16)
 
         return self._cache.get((self._identity, "tile", view.key, part), encode)
@@ -38,7 +40,10 @@ class SmolVlm:
         for view in views:
             for row, column in np.ndindex(2, 2) if view.detailed else ():
                 newline = "\n" if (row, column) == (1, 0) else ""
-                parts += [self._markup(f"{newline}{_AROUND}<row_{row + 1}_col_{column + 1}>"), self._tile(view, (row, column))]
+                parts += [
+                    self._markup(f"{newline}{_AROUND}<row_{row + 1}_col_{column + 1}>"),
+                    self._tile(view, (row, column)),
+                ]
             gap = "\n\n" if view.detailed else ""
             parts += [self._markup(f"{gap}{_AROUND}<global-img>"), self._tile(view, None), self._markup(_AROUND)]
         return self._decoder.read(None, *parts)
@@ -49,7 +54,7 @@ class SmolVlm:
         seen = self._cache.transient(key, lambda: self._after_images(views))
         state = decoder.read(seen, decoder.encode(prompt), self._markup("<end_of_utterance>\nAssistant:"))
         starts = [{decoder.encode(f" {form}")[0] for form in (option, option.capitalize())} for option in options]
-        if options and not set.intersection(*starts):
+        if options and len(set.union(*starts)) == sum(map(len, starts)):
             probabilities = decoder.next_token_probabilities(state)
             weights = np.array([probabilities[list(tokens)].sum() for tokens in starts]) + 1e-12
             return options[int(weights.argmax())], float(weights.max() / weights.sum())
@@ -64,7 +69,9 @@ class SmolLm:
         decoder = self._decoder
         tokens = []
         for message in messages:
-            tokens += decoder.encode(f"<|im_start|>{message['role']}\n", markup=True) + decoder.encode(message["content"])
+            tokens += decoder.encode(f"<|im_start|>{message['role']}\n", markup=True) + decoder.encode(
+                message["content"]
+            )
             tokens += decoder.encode("<|im_end|>\n", markup=True)
         state = decoder.read(None, tokens, decoder.encode("<|im_start|>assistant\n", markup=True))
         return decoder.continue_greedily(state, max_tokens, ())[0]

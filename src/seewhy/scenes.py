@@ -1,0 +1,59 @@
+"""A request's images: checked and opened on the way in, and previewed for the history on the way out."""
+
+import base64
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from seewhy import images
+from seewhy.errors import InputError
+from seewhy.images import Picture
+from seewhy.records import Request
+from seewhy.runtime.bundle import Array
+from seewhy.store.cache import Cache
+from seewhy.store.runs import Source
+
+MAX_QUESTION_CHARACTERS = 1000
+MAX_IMAGES = 16
+
+
+def request_for(image: Any, question: str, **fields: Any) -> Request:
+    names, data = [], {}
+    for place, item in enumerate(image if isinstance(image, list | tuple) else [image], 1):
+        if isinstance(item, str | Path):
+            names.append(str(item))
+        else:
+            names.append(f"<image {place}>")
+            data[names[-1]] = base64.b64encode(images.as_file_bytes(item)).decode()
+    return Request(question, names, image_data=data, **fields)
+
+
+def open_scene(request: Request, cache: Cache) -> list[Picture]:
+    if len(request.images) > MAX_IMAGES:
+        raise InputError(
+            f"a scene has at most {MAX_IMAGES} images, not {len(request.images)}; for one answer each, use --each"
+        )
+    if len(request.question) > MAX_QUESTION_CHARACTERS:
+        raise InputError(f"the question is longer than the limit of {MAX_QUESTION_CHARACTERS:,} characters")
+    if request.question.encode("utf-8", "replace").decode() != request.question:
+        raise InputError("the question is not valid UTF-8 text")
+    pictures = []
+    for name in request.images:
+        given = request.image_data.get(name)
+        data = images.read_image_file(Path(request.folder, name), name) if given is None else base64.b64decode(given)
+        pictures.append(cache.transient(("picture", images.digest_of(data)), partial(images.decode, data, name)))
+    return pictures
+
+
+def as_stored(
+    request: Request, pictures: list[Picture], depth_map: Callable[[Picture], Array] | None
+) -> tuple[list[Source], dict[str, Callable[[], bytes]]]:
+    sources, previews = [], dict[str, Callable[[], bytes]]()
+    for name, picture in zip(request.images, pictures, strict=False):
+        path = "" if name in request.image_data else str(Path(request.folder, name).absolute())
+        sources.append(Source(path, picture.digest, picture.width, picture.height))
+        previews[picture.digest] = partial(images.preview, picture.pixels)
+        if depth_map:
+            previews[sources[-1].depth_key] = partial(images.depth_preview, depth_map(picture))
+    return sources, previews
