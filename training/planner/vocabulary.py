@@ -14,7 +14,7 @@ ENGLISH = inflect.engine()
 
 
 def options(text: str) -> list[str]:
-    return [option.strip() for option in text.split(",")]
+    return [" ".join(option.split()) for option in text.split(",")]
 
 
 COLOURS = options(
@@ -179,4 +179,4 @@ def mine_nouns(data: Path) -> list[Noun]:
         for name in found
         if is_plain_noun(name)
     }
-    return [inflected(str(name)) for name in sorted(singulars)]
+    return [inflected(str(name)) for name in sorted(singulars) if is_plain_noun(str(name))]

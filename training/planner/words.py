@@ -1,23 +1,46 @@
-"""List the words that plans must copy, and the words that are no typos: python -m training.planner.words DATA."""
+"""List the words that plans must copy, the words that are no typos, and what usually follows what in a plan.
 
-import json
+python -m training.planner.words DATA
+"""
+
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
-from seewhy import fitted, wording
+from transformers import AutoTokenizer
+
+from seewhy import wording
 from seewhy.planning.coverage import copied_words
-from seewhy.planning.notation import HAND_OVER
-from training.planner.train import mixture
+from seewhy.planning.lookahead import CONTEXT_LENGTHS, likely_copies, symbols
+from seewhy.planning.notation import HAND_OVER, to_model_text
+from training.common import save
+from training.planner.generator import Example
+from training.planner.train import BASE, mixture
 from training.planner.vocabulary import mine_nouns, read_questions
 
 ENGLISH_SOURCES = ("gqa_programs", "vqav2", "tallyqa", "okvqa", "nlvr2", "refcocog", "vsr", "vizwiz")
 
 
+def continuations(examples: list[Example]) -> dict[str, str]:
+    tokenizer = AutoTokenizer.from_pretrained(BASE).backend_tokenizer
+
+    def encode(text: str) -> list[int]:
+        return tokenizer.encode(text).ids
+
+    following: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for example in (example for example in examples if example.plan != HAND_OVER):
+        plan = symbols(encode(to_model_text(example.plan)), *likely_copies(wording.normalise(example.question), encode))
+        for place, symbol in enumerate([*plan, ""]):
+            for context in {" ".join(plan[:place][-length:]) for length in CONTEXT_LENGTHS}:
+                following[context][symbol] += 1
+    return {context: seen.most_common(1)[0][0] for context, seen in sorted(following.items()) if seen.total() >= 40}
+
+
 def main(data: Path) -> None:
     seen: Counter[str] = Counter()
     copied: Counter[str] = Counter()
-    for example in mixture(data, 54_000, 0):
+    examples = mixture(data, 54_000, 0)
+    for example in examples:
         if example.plan != HAND_OVER:
             words = set(wording.words(wording.normalise(example.question)))
             seen.update(words)
@@ -33,7 +56,8 @@ def main(data: Path) -> None:
     known |= {word for noun in mine_nouns(data) for word in noun.singular.split() if uses[word] >= 2}
     plurals = {f"{word}s" for word in known}
     lists = {"content": sorted(content & (known | plurals)), "known": sorted(known)}
-    (fitted.FOLDER / "words.json").write_text(json.dumps(lists, separators=(",", ":")) + "\n")
+    save("words", lists, None)
+    save("words", lists | {"continuations": continuations(examples)}, None)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 import heapq
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -14,10 +13,11 @@ from seewhy.errors import ModelError, RefusedError
 from seewhy.planning import coverage
 from seewhy.planning.formatting import as_program, hand_over_program
 from seewhy.planning.grammar import grammar_for
+from seewhy.planning.lookahead import Lookahead, likely_copies
 from seewhy.planning.notation import HAND_OVER, from_model_text, prompt_for
 from seewhy.planning.plan import Plan
 from seewhy.runtime.bundle import Bundle
-from seewhy.runtime.decoder import Decoder, State, softmax
+from seewhy.runtime.decoder import Decoder, softmax
 from seewhy.sandbox.check import check_program
 
 _MOST_WORDS, _MOST_TOKENS = 48, 110
@@ -25,14 +25,8 @@ _ATTEMPTS = 3
 _LEAST_PROBABILITY = 0.02
 
 
-@dataclass(order=True)
-class _Branch:
-    """A decision not taken, kept in case the likeliest plan is found wanting."""
-
-    surprise: float
-    tokens: list[int] = field(compare=False)
-    unread: list[int] = field(compare=False)
-    state: State | None = field(compare=False)
+Branch = tuple[float, list[int]]
+"""The surprise and tokens of a decision not taken, kept in case the likeliest plan is found wanting."""
 
 
 class BundledPlanner:
@@ -68,37 +62,38 @@ class BundledPlanner:
         start = LLMatcher(self._vocabulary, grammar_for(question, task, image_count), log_level=0)
         if start.is_error():
             raise ModelError(f"the planner's grammar failed: {start.get_error().splitlines()[0]}")
-        branches = [_Branch(0.0, [], self._decoder.encode(prompt_for(question, task, image_count)), None)]
+        reader = Lookahead(
+            self._decoder,
+            self._decoder.encode(prompt_for(question, task, image_count)),
+            *likely_copies(question, self._decoder.encode),
+        )
+        branches: list[Branch] = [(0.0, [])]
         for _ in range(_ATTEMPTS):
-            if branches and (finished := self._complete(heapq.heappop(branches), start.deep_copy(), branches)):
+            if branches and (finished := self._complete(reader, start.deep_copy(), branches)):
                 yield finished
 
-    def _complete(self, branch: _Branch, matcher: LLMatcher, others: list[_Branch]) -> tuple[str, float] | None:
-        surprise, tokens, unread, state = branch.surprise, list(branch.tokens), branch.unread, branch.state
+    def _complete(self, reader: Lookahead, matcher: LLMatcher, branches: list[Branch]) -> tuple[str, float] | None:
+        surprise, tokens = heapq.heappop(branches)
         matcher.consume_tokens(tokens)
         while not matcher.is_stopped() and len(tokens) < _MOST_TOKENS:
-            # What the grammar forces is read in the same pass as the token before it.
-            forced = matcher.compute_ff_tokens()
-            matcher.consume_tokens(forced)
-            tokens += forced
-            if matcher.is_stopped():
-                break
-            state = self._decoder.read(state, unread + forced)
-            allowed = np.flatnonzero(np.frombuffer(matcher.compute_logit_bias(), np.uint8))
-            if not len(allowed):
-                return None
-            probabilities = softmax(self._decoder.embeddings[allowed].astype(np.float32) @ state.hidden[0])
-            best, *rest = np.argsort(-probabilities)[:3]
-            for place in rest:
-                if probabilities[place] * math.exp(-surprise) >= _LEAST_PROBABILITY:
-                    other = int(allowed[place])
-                    heapq.heappush(
-                        others, _Branch(surprise - math.log(probabilities[place]), [*tokens, other], [other], state)
-                    )
-            surprise -= math.log(probabilities[best])
-            unread = [int(allowed[best])]
-            tokens += unread
-            matcher.consume_tokens(unread)
+            chosen = matcher.compute_ff_tokens()
+            if not chosen:
+                allowed = np.flatnonzero(np.frombuffer(matcher.compute_logit_bias(), np.uint8))
+                if not len(allowed):
+                    return None
+                probabilities = softmax(
+                    self._decoder.embeddings[allowed].astype(np.float32) @ reader.hidden_after(tokens)
+                )
+                best, *rest = np.argsort(-probabilities)[:3]
+                for place in rest:
+                    if probabilities[place] * math.exp(-surprise) >= _LEAST_PROBABILITY:
+                        heapq.heappush(
+                            branches, (surprise - math.log(probabilities[place]), [*tokens, int(allowed[place])])
+                        )
+                surprise -= math.log(probabilities[best])
+                chosen = [int(allowed[best])]
+            tokens += chosen
+            matcher.consume_tokens(chosen)
         if matcher.is_error() or not matcher.is_stopped():
             return None
         return from_model_text(self._decoder.tokenizer.decode(tokens)), math.exp(-surprise)

@@ -21,7 +21,7 @@ _OWN_FRAME = re.compile(
 
 
 @cache
-def _content_words() -> frozenset[str]:
+def content_words() -> frozenset[str]:
     """Words that plans in training nearly always copy."""
     return frozenset(fitted.load_json("words")["content"])
 
@@ -41,7 +41,7 @@ def left_out(question: str, expression: str) -> list[str]:
     # "Does the sign say X?" reads the whole image, so it need not name the sign.
     reads_text = ".says(" in expression or ".read_text(" in expression
     missing = [
-        word for word in wording.words(question) if word in _content_words() and word not in copied and not reads_text
+        word for word in wording.words(question) if word in content_words() and word not in copied and not reads_text
     ]
     used = wording.numbers_in(expression)
     stated = (word for word in wording.words(question) if word.isdecimal() or word in NUMBER_WORDS)

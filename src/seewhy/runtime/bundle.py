@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from seewhy.errors import ModelSettingError
 
 Array = NDArray[Any]
+_SLOW_TO_COMPILE = ("step", "detect")
+"""Worth the disk space of a compiled copy, which the export's own check makes."""
 
 
 class Bundle(Protocol):
@@ -62,11 +64,12 @@ class ExportedBundle:
     def run(self, network: str, *inputs: Array) -> list[Array]:
         if network not in self._requests:
             # Pinned threads stall whenever another program wants their core.
-            options = {
-                "PERFORMANCE_HINT": "LATENCY",
-                "ENABLE_CPU_PINNING": False,
-                "DYNAMIC_QUANTIZATION_GROUP_SIZE": 32,
-            }
+            options: dict[str, Any] = {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
+            if network in self.facts.get("eight_bit", ()):
+                # Their products are taken in integers, so bfloat16 would only add conversions.
+                options |= {"INFERENCE_PRECISION_HINT": "f32", "DYNAMIC_QUANTIZATION_GROUP_SIZE": 32}
+            if network in _SLOW_TO_COMPILE:
+                options["CACHE_DIR"] = str(self._folder)
             compiled = import_openvino().Core().compile_model(self._folder / f"{network}.xml", "CPU", options)
             self._requests[network] = compiled.create_infer_request()
         return list(self._requests[network].infer(list(inputs), share_inputs=True).to_tuple())

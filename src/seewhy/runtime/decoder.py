@@ -21,6 +21,7 @@ class State:
 
     past: Array
     hidden: Array
+    """A row for each token of the latest pass."""
 
 
 class Decoder:
@@ -44,11 +45,11 @@ class Decoder:
         old, new = past.shape[2], len(hidden)
         angles = np.arange(old, old + new, dtype=np.float32)[None, :, None] * self._frequencies
         mask = np.triu(np.full((1, 1, new, old + new), -1e4, np.float32), old + 1)
-        last, added = self._bundle.run("step", hidden[None], np.cos(angles), np.sin(angles), mask, past)
-        return State(np.concatenate([past, added], axis=2), last)
+        outputs, added = self._bundle.run("step", hidden[None], np.cos(angles), np.sin(angles), mask, past)
+        return State(np.concatenate([past, added], axis=2), outputs)
 
     def next_token_probabilities(self, state: State) -> Array:
-        return softmax(self._bundle.run("head", state.hidden)[0][0])
+        return softmax(self._bundle.run("head", state.hidden[-1:])[0][0])
 
     def continue_greedily(self, state: State, limit: int, stop: Collection[str]) -> tuple[str, float]:
         """The likeliest text up to a special token or one in `stop`, and its probability."""

@@ -218,7 +218,7 @@ def _llama(model: Any, head: torch.nn.Module | None) -> Built:
         cache = _PastKeys(past.chunk(past_shape[0]))
         for layer in model.layers:
             hidden = layer(hidden, attention_mask=mask, position_embeddings=(cos, sin), cache=cache)
-        return model.norm(hidden[0, -1:]), torch.cat(cache.new)
+        return model.norm(hidden[0]), torch.cat(cache.new)
 
     def example(new: int, old: int) -> Tensors:
         hidden = embeddings[None, 1000 : 1000 + new]
