@@ -16,6 +16,7 @@ from seewhy.perception.boxes import Region, area, in_pixels, iou, share_inside
 from seewhy.perception.senses import Senses
 from seewhy.pragmatics.lexicon import EVERYDAY_WORDS
 from seewhy.runtime.decoder import softmax
+from training.arbiter import labelled_rows
 from training.common import CocoObject, coco_photos, fit_logistic, save
 
 Photos = dict[Path, list[CocoObject]]
@@ -75,16 +76,22 @@ def fit_descriptions(senses: Senses, photos: Photos, rng: random.Random) -> dict
 def fit_colours(senses: Senses, data: Path) -> dict[str, float]:
     lines = [line for name in ("gqa", "open") for line in (data / f"tune/{name}.jsonl").read_text("utf-8").splitlines()]
     examples = []
+
+    def add(path: Path, noun: str, colour: str) -> None:
+        picture = open_picture(path)
+        for region in objects.find(senses, picture, Region(0, picture.box), noun).regions[:1]:
+            examples.append((*attributes.colour_evidence(senses, picture, region), EVERYDAY_WORDS.index(colour)))
+
     for row in map(json.loads, lines):
         asked = re.fullmatch(
             r"(?:what|which) (?:colou?r (?:is|are)|is the colou?r of) the (?:\w+ )?(\w+)\?", row["question"].lower()
         )
         if asked and row["answer"] in EVERYDAY_WORDS:
-            picture = open_picture(data / "tune" / row["image"])
-            for region in objects.find(senses, picture, Region(0, picture.box), asked[1]).regions[:1]:
-                examples.append(
-                    (*attributes.colour_evidence(senses, picture, region), EVERYDAY_WORDS.index(row["answer"]))
-                )
+            add(data / "tune" / row["image"], asked[1], row["answer"])
+    for row in labelled_rows(data, "colors_tune"):
+        claim = re.search(rf"the (?:\S+ )*?(\w+)(?: is| are)? ({'|'.join(EVERYDAY_WORDS)})[.?]", row.question.lower())
+        if claim and row.answers == ["yes"]:
+            add(Path(row.folder, row.images[0]), claim[1], claim[2])
 
     def loss(weights: tuple[float, float]) -> float:
         return -sum(

@@ -1,6 +1,6 @@
 """Runs a program in every world, and reports the answer that most of them give."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,7 +18,7 @@ from seewhy.records import Listener
 from seewhy.sandbox.runner import Returned, Sandbox
 
 _LIKELIEST_WORLD_VOTES = 2
-_SURE_ENOUGH = 0.85
+_SURE_ENOUGH = 0.75
 """Below this agreement, the detector looks again."""
 _LEAST_ANSWERING = 0.25
 """The share of worlds that must find what the program presupposes."""
@@ -94,8 +94,11 @@ def _poll(sandbox: Sandbox, program: str, inquiry: Inquiry, form: str) -> Verdic
         return Verdict(first, first.witness.steps)
     if form == "number":  # "How many more" presupposes that there are more.
         answered = [reading for reading in answered if not reading.answer.startswith("-")] or answered
+    votes: defaultdict[str, float] = defaultdict(float)
+    for reading in answered:
+        votes[reading.answer] += reading.witness.world.weight
     shares = {
-        answer: votes / len(answered) for answer, votes in Counter(reading.answer for reading in answered).most_common()
+        answer: votes[answer] / sum(votes.values()) for answer in sorted(votes, key=lambda answer: -votes[answer])
     }
     winner = next(iter(shares))
     chosen = min(

@@ -26,8 +26,8 @@ T = TypeVar("T")
 _NEVER_IN_REPLAYS = 1000
 _PRESUPPOSITION_ODDS = 2.2
 """Saying "the bench" makes it this much likelier, in log-odds, that a doubtful bench is one."""
-_LEAST_PROPOSAL, _LEAST_REFERENT = 0.2, 0.1
-_CONTRAST = 2.0
+_LEAST_PROPOSAL, _LEAST_REFERENT, _LEAST_DESCRIBED = 0.2, 0.1, 0.03
+_CONTRAST = 2
 _LEAST_MATCH = -10.0
 """The matcher's log-odds below which a crop has nothing to do with the words."""
 _MOST_BOXES_SHOWN = 100
@@ -116,6 +116,7 @@ class Witness:
         if not self._inquiry.referring or max(chances, default=0) < _LEAST_REFERENT:
             return []
         self.kinds.add("strained")
+        self.world.weight *= max(chances)
         return [self.world.choose([chance**2 for chance in chances], "least bad", event)]
 
     def _found(self, region: Region, name: str) -> objects.Found:
@@ -190,11 +191,10 @@ class Witness:
 
     def _on_matches(self, regions: list[Region], description: str) -> list[int]:
         chances = [self._fit(region, description) for region in regions]
-        if self._inquiry.referring and max(chances) >= _LEAST_REFERENT:
+        if self._inquiry.referring and max(chances) >= _LEAST_DESCRIBED:
             # Someone who points with words picks ones that fit their object better than the others.
-            chances = [
-                0.95 * math.exp(_CONTRAST * (logit(chance, 0.02) - logit(max(chances), 0.02))) for chance in chances
-            ]
+            self.world.weight *= max(chances)
+            chances = [max(0.95 * (chance / max(chances)) ** _CONTRAST, chance**2) for chance in chances]
         return sorted(self._sift(regions, chances, description), key=lambda place: -chances[place])
 
     def _on_verify(self, region: Region, name: str, description: str) -> bool:

@@ -23,6 +23,8 @@ class World:
         self.surprise = 0.0
         """How much less likely this reading is than the likeliest, in log units."""
         self.met_doubt = False
+        self.weight = 1.0
+        """Less than 1 if the words of a referring expression fit this reading badly."""
 
     def holds(self, chance: float, *event: object) -> bool:
         """The same event has the same outcome throughout a world."""

@@ -77,8 +77,11 @@ def colour_probabilities(senses: Senses, picture: Picture, region: Region) -> Ar
     for shape in drawn_shapes(senses, picture):
         if iou(shape.box, region.box) > 0.8:
             return softmax(3 * np.log(everyday_probabilities(np.array([shape.colour]))[0] + 1e-6))
+    return _colour_mix(*colour_evidence(senses, picture, region))
+
+
+def _colour_mix(matched: Array, counted: Array) -> Array:
     weights = fitted.load_json("matcher")["colour"]
-    matched, counted = colour_evidence(senses, picture, region)
     return softmax(weights["matcher"] * matched + weights["pixels"] * counted)
 
 
@@ -123,7 +126,12 @@ def fits(senses: Senses, picture: Picture, region: Region, description: str) -> 
     if len(places) == 1:
         # "In a blue shirt" is best told from the same words with the other colours.
         variants = [caption(region.name, _COLOUR.sub(word, description)) for word in EVERYDAY_WORDS]
-        return _leads(softmax(senses.match(picture, region.box, variants)), places)
+        return _leads(
+            _colour_mix(
+                senses.match(picture, region.box, variants), np.log(_pixel_colours(picture, region.box) + 0.02)
+            ),
+            places,
+        )
     if description in _OPPOSITE_OF:
         return float(option_probabilities(senses, picture, region, [description, _OPPOSITE_OF[description]])[0])
     return predict(
