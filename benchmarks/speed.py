@@ -233,6 +233,7 @@ def main() -> None:
     parser.add_argument("--llama-server")
     parser.add_argument("--gguf", type=Path, help="a folder with SmolVLM's text.gguf and vision.gguf")
     arguments = parser.parse_args()
+    arguments.data = arguments.data.resolve()
     seewhy("models", "fetch")
     home = Settings.load().home
     with tempfile.TemporaryDirectory() as scratch:

@@ -123,7 +123,7 @@ def test_an_edit_is_rerun_kept_and_dropped(seewhy, samples, monkeypatch):
     seewhy("corrections", "--drop", seewhy.json("corrections")["id"])
     assert seewhy("ask", "mine.png", question).stdout == "1\n"
     os.unlink("mine.png")
-    assert "has moved" in seewhy("show").stdout
+    assert "has moved" in " ".join(seewhy("show").stdout.split())
 
 
 def test_showing_a_run_imports_no_model_library(seewhy, samples, monkeypatch):
@@ -158,7 +158,7 @@ def documented_examples():
             yield pytest.param(block, id=f"{page.stem}-{block.split()[2]}")
 
 
-@pytest.mark.parametrize("block", documented_examples())
+@pytest.mark.parametrize("block", list(documented_examples()))
 def test_the_examples_in_the_docs(samples, block, monkeypatch):
     shutil.copytree(samples, "sample_images")
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")

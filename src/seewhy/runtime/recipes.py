@@ -172,13 +172,12 @@ def _siglip(source: Path) -> Built:
 
 
 def _depth(source: Path) -> Built:
+    """At one fixed size, since Depth Anything's output size does not survive tracing."""
     model = _load("AutoModelForDepthEstimation", source)
-    kind = model.config.model_type
-    is_metric = getattr(model.config, "depth_estimation_type", "") == "metric" or kind in ("zoedepth", "glpn")
-    facts: dict[str, Any] = _preprocessing(source) | {"inverse": not is_metric, "any_size": kind == "depth_anything"}
-    sizes = [(280, 364), (336, 252)] if facts["any_size"] else [facts["size"][::-1]]
+    config, facts = model.config, _preprocessing(source)
+    is_metric = getattr(config, "depth_estimation_type", "") == "metric" or config.model_type in ("zoedepth", "glpn")
     network = _Network(model, lambda pixels: (model(pixel_values=pixels).predicted_depth[0],))
-    return Built({"depth": Graph(network, _images(*sizes))}, facts=facts)
+    return Built({"depth": Graph(network, _images(facts["size"][::-1]))}, facts=facts | {"inverse": not is_metric})
 
 
 def _dinov2(source: Path) -> Built:

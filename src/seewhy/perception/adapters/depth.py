@@ -17,8 +17,7 @@ class TransformersDepth:
 
     def estimate(self, image: Image) -> Array:
         facts = self._bundle.facts
-        size = size_with_area(image, _AREA, _PATCH) if facts["any_size"] else None
-        predicted = self._bundle.run("depth", as_input(image, facts, size))[0]
+        predicted = self._bundle.run("depth", as_input(image, facts))[0]
         if not facts["inverse"]:
             return predicted
         # Inverse depth is zero for the sky, hence the offset.
