@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from seewhy import Engine, Result, arbiter, fitted
+from seewhy import Engine, Result, arbiter
 from seewhy.batch.questions import Row, read_questions
 from seewhy.batch.running import by_image
 from seewhy.batch.scoring import is_right
@@ -17,7 +17,7 @@ from seewhy.perception.odds import predict
 from training.common import fit_logistic, save
 
 LABELS = Path(__file__).parents[1] / "benchmarks/labels"
-_AFFORDABLE_LOSS = 0.002
+_AFFORDABLE_LOSS = 0.0015
 
 
 @dataclass
@@ -101,15 +101,20 @@ def fit(cases: list[Case], models: list[str]) -> None:
         arbiter.weigh(ours, case.verdict, case.vlm).program_wins for case, ours in zip(both, confidences, strict=True)
     ]
     weighed = np.where(wins, alone, [case.vlm_is_right for case in both])
-    # The lowest bar for skipping the VLM that costs next to no accuracy.
+    evidence = [arbiter.program_features(case.verdict, case.plan_probability) for case in both]
+    weights["corrects"] = fit_logistic(evidence, weighed & ~alone, 2)
+    chances = np.array([predict(weights["corrects"], features) for features in evidence])
+    # The highest bar for asking the VLM that costs next to no accuracy.
     accuracy = {
-        bar: np.where(confidences >= bar, alone, weighed).mean() for bar in (0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9)
+        bar: np.where(chances >= bar, weighed, alone).mean() for bar in (0.02, 0.04, 0.06, 0.08, 0.1, 0.12, 0.15)
     }
-    save(
-        "arbiter",
-        weights | {"sure": min(bar for bar in accuracy if accuracy[bar] >= max(accuracy.values()) - _AFFORDABLE_LOSS)},
-    )
-    print(fitted.load_json("arbiter"), accuracy, sep="\n")
+    bar = max(bar for bar in accuracy if accuracy[bar] >= max(accuracy.values()) - _AFFORDABLE_LOSS)
+    save("arbiter", weights | {"worth_asking": bar})
+    for option, right in accuracy.items():
+        print(
+            f"bar {option}: {right:.1%} right, VLM asked on "
+            f"{np.mean(chances >= option):.0%}{' (chosen)' * (option == bar)}"
+        )
 
 
 if __name__ == "__main__":

@@ -21,12 +21,18 @@ class Decision:
     confidence: float
 
 
+def _is_compound(verdict: Verdict) -> float:
+    """The VLM is at its worst on questions that take several steps."""
+    return float(len(verdict.steps) > 1)
+
+
 def program_features(verdict: Verdict, plan_probability: float) -> Features:
     answer, kinds = verdict.reading.answer, verdict.reading.witness.kinds
     agreement = logit(verdict.agreement, 0.02)
     is_plain = kinds <= {"detector", "drawing", "position", "text"}
     features = {"agreement": agreement, "plain_agreement": agreement * is_plain, "answering": verdict.answering - 1}
     features |= {"plan": math.log(max(plan_probability, 0.02))} | dict.fromkeys(kinds, 1.0)
+    features["compound"] = _is_compound(verdict)
     if answer in ("yes", "no"):
         return features | {answer: 1.0}
     if answer.isdecimal():
@@ -63,15 +69,26 @@ def vlm_confidence(answer: VlmAnswer) -> float:
     )
 
 
-def is_sure(confidence: float) -> bool:
-    """A sure program's answer stands without asking the VLM."""
-    return confidence >= fitted.load_json("arbiter")["sure"]
+def chance_vlm_corrects(verdict: Verdict, plan_probability: float) -> float:
+    return predict(fitted.load_json("arbiter")["corrects"], program_features(verdict, plan_probability))
+
+
+def is_worth_asking_vlm(verdict: Verdict, plan_probability: float) -> bool:
+    """Not when the program is sure, nor when the VLM would be as lost, as in a crowd."""
+    return chance_vlm_corrects(verdict, plan_probability) >= fitted.load_json("arbiter")["worth_asking"]
 
 
 def joint_features(program: float, vlm: float, verdict: Verdict, other: VlmAnswer) -> Features:
     agree = answers.normalised(verdict.reading.answer) == answers.normalised(other.text)
     is_binary = verdict.reading.answer in ("yes", "no")
-    return {"program": logit(program), "vlm": logit(vlm), "binary": float(is_binary), "agree": float(agree)}
+    return {
+        "program": logit(program),
+        "vlm": logit(vlm),
+        "binary": float(is_binary),
+        "agree": float(agree),
+        "support": verdict.shares.get(other.text, 0.0) / verdict.agreement * (not is_binary),
+        "compound": _is_compound(verdict),
+    }
 
 
 def weigh(program: float, verdict: Verdict, other: VlmAnswer) -> Decision:

@@ -175,7 +175,7 @@ class Engine:
                 if name
                 else "the program only passes the question on"
             )
-        if not arbiter.is_sure(result.confidence):
+        if arbiter.is_worth_asking_vlm(verdict, plan.trust):
             self._get_second_opinion(request.question, pictures, verdict, result)
         return None
 

@@ -65,9 +65,10 @@ class ExportedBundle:
         if network not in self._requests:
             # Pinned threads stall whenever another program wants their core.
             options: dict[str, Any] = {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
-            if network in self.facts.get("eight_bit", ()):
-                # Their products are taken in integers, so bfloat16 would only add conversions.
-                options |= {"INFERENCE_PRECISION_HINT": "f32", "DYNAMIC_QUANTIZATION_GROUP_SIZE": 32}
+            # Quantising activations in small groups keeps the encoders accurate; one scale for a tensor ruins them.
+            options["DYNAMIC_QUANTIZATION_GROUP_SIZE"] = 32
+            if network in ("step", "head"):  # On a few tokens, converting to bfloat16 costs more than it saves.
+                options["INFERENCE_PRECISION_HINT"] = "f32"
             if network in _SLOW_TO_COMPILE:
                 options["CACHE_DIR"] = str(self._folder)
             compiled = import_openvino().Core().compile_model(self._folder / f"{network}.xml", "CPU", options)

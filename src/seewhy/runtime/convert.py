@@ -16,12 +16,7 @@ _LEAST_COSINE = 0.95
 def convert(recipe: str, source: Path, folder: Path) -> None:
     openvino = import_openvino()
     built = build(recipe, source)
-    (folder / "facts.json").write_text(
-        json.dumps(
-            built.facts | {"eight_bit": [name for name, graph in built.graphs.items() if graph.eight_bit_weights]}
-        ),
-        "utf-8",
-    )
+    (folder / "facts.json").write_text(json.dumps(built.facts), "utf-8")
     for name, array in built.arrays.items():
         np.save(folder / f"{name}.npy", array)
     for name, graph in built.graphs.items():

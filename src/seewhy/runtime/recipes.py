@@ -158,13 +158,14 @@ def _siglip(source: Path) -> Built:
         return ((pooled + head.mlp(head.layernorm(pooled)))[0],)
 
     graphs = {
-        "image": Graph(_Network(vision, see), _images((side, side))),
+        "image": Graph(_Network(vision, see), _images((side, side)), eight_bit_weights=True),
         "regions": Graph(
             _Network(head, pool), [(torch.randn(1, patches, width), torch.randn(rows, patches)) for rows in (3, 5)]
         ),
         "text": Graph(
             _Network(model.text_model, lambda tokens: (model.text_model(input_ids=tokens).pooler_output,)),
             [(torch.arange(1, length + 1)[None],)],
+            eight_bit_weights=True,
         ),
     }
     facts = {"scale": float(model.logit_scale.exp()), "bias": float(model.logit_bias), "text_length": length}
@@ -260,7 +261,7 @@ def _smolvlm(source: Path) -> Built:
         return (model.model.connector(vision.post_layernorm(vision.encoder(patches).last_hidden_state))[0],)
 
     built = _llama(model.model.text_model, model.lm_head)
-    built.graphs["image"] = Graph(_Network(model.model, see), _images((side, side)))
+    built.graphs["image"] = Graph(_Network(model.model, see), _images((side, side)), eight_bit_weights=True)
     preprocessing = json.loads((source / "preprocessor_config.json").read_text("utf-8"))
     built.facts |= {"mean": preprocessing["image_mean"], "std": preprocessing["image_std"], "size": [side, side]}
     return built
