@@ -9,6 +9,7 @@ from seewhy.answers import normalised
     [
         ("How many dogs?", "number"),
         ("Could you count the cups?", "number"),
+        ("Could you please count the players? Thanks!", "number"),
         ("Is there a cat or a dog?", "yes_no"),
         ("Are there 3 or more people?", "yes_no"),
         ("Please tell me if the door is open", "yes_no"),
@@ -22,6 +23,10 @@ from seewhy.answers import normalised
 )
 def test_the_form_of_answer_follows_the_wording(question, form):
     assert wording.answer_form(question) == form
+
+
+def test_a_negative_question_is_planned_as_the_positive_one():
+    assert wording.normalise("Aren't there any cats?") == "are there any cats"
 
 
 def test_either_or_questions_give_their_options():

@@ -11,8 +11,10 @@ from seewhy.perception.odds import logit, predict
 
 Features = dict[str, float]
 _UNTOLD_VLM_CONFIDENCE = 0.6
-"""For a VLM that gives no probabilities."""
+"""For a VLM that gives no probabilities, and for sentences, which have no one right answer."""
 _BASE_LLM_CONFIDENCE = 0.3
+_EXPLANATION_BONUS = 0.1
+"""In a close call, the answer that can show its evidence stands."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ def program_confidence(verdict: Verdict, plan_probability: float, *, has_own_llm
 def vlm_confidence(answer: VlmAnswer) -> float:
     return (
         _UNTOLD_VLM_CONFIDENCE
-        if answer.probability is None
+        if answer.probability is None or answer.form == "long"
         else predict(fitted.load_json("arbiter")["vlm"], vlm_features(answer))
     )
 
@@ -97,7 +99,7 @@ def weigh(program: float, verdict: Verdict, other: VlmAnswer) -> Decision:
     if features["agree"]:
         return Decision(True, predict(weights["agreed"], features))
     ours, theirs = predict(weights["program_disputed"], features), predict(weights["vlm_disputed"], features)
-    return Decision(ours >= theirs, max(ours, theirs))
+    return Decision(True, ours) if ours + _EXPLANATION_BONUS >= theirs else Decision(False, theirs)
 
 
 def is_calibrated(models: Mapping[str, str]) -> bool:

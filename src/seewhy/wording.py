@@ -31,7 +31,8 @@ _REQUEST = re.compile(
 _QUESTION_WORD = re.compile(r"\b(?:what|what's|which|who|who's|whose|whom|where|when|why|how)\b")
 _LATE_QUESTION = re.compile(r"\b(?:what|how much|which (?:colou?r|side|one))\b|, which\b")
 _COUNTING = re.compile(
-    r"\bhow many\b|^(?:(?:can|could) you )?count\b|^what(?: is|'s) the (?:total|combined) number of "
+    r"\bhow many\b|^(?:(?:can|could|would|will) you )?(?:please )?count\b|"
+    r"^what(?: is|'s) the (?:total|combined) number of "
 )
 _VERB = re.compile(r"\b(?:is|are|isn't|aren't|was|were|has|have|contains?|shows?|says?|there's|outnumber|can)\b")
 
@@ -40,6 +41,8 @@ def normalise(question: str) -> str:
     """Lower case, single spaces and no closing punctuation: the form that the bundled planner reads."""
     text = unicodedata.normalize("NFKC", question).lower().replace("’", "'")
     text = re.sub(r"[\"“”`]|(?<!\w)'|'(?!\w)", " ", text)
+    # "Isn't there a cat?" is answered like "Is there a cat?".
+    text = re.sub(r"^\s*(?:(is|are|was|were|do|does)n'?t|(can)'?t)\b", r"\1\2", text)
     return re.sub(r" (?=[,?.!])", "", " ".join(text.split())).rstrip("?.! ")
 
 

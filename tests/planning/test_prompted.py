@@ -58,6 +58,8 @@ def test_looks_get_lines_and_names_that_shadow_nothing():
     ("question", "expression", "missing"),
     [
         ("how many people are wearing hats", 'scene.count("people")', ["wearing", "hats"]),
+        ("what does the green sign say", "scene.read_text()", ["green"]),
+        ("does the sign say stop", 'scene.says("stop")', []),
         ("are there 3 dogs", 'scene.exists("dogs")', ["3"]),
         ("the dog is not brown", 'scene.the("dog").matches("brown")', ["not"]),
         ("could you tell me how many dogs are visible in the picture", 'scene.count("dogs")', []),

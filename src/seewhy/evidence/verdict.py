@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from seewhy import answers
-from seewhy.errors import NotFoundError, ProgramError
+from seewhy.errors import NotFoundError, OutOfReachError, ProgramError
 from seewhy.evidence.arguments import checked_region
 from seewhy.evidence.inquiry import Inquiry, UnaffordableError
 from seewhy.evidence.witness import Witness
@@ -71,6 +71,13 @@ def _read(sandbox: Sandbox, program: str, inquiry: Inquiry, index: int) -> Readi
             if isinstance(item, dict)
         ]
         reading.answer = answers.rendered(value)
+        finds = [step for step in reading.witness.steps if step["operation"] == "find"]
+        if (
+            reading.answer == "0"
+            and "proposals" in reading.witness.kinds
+            and all(any(box["kept"] for box in step["boxes"]) for step in finds)
+        ):
+            raise OutOfReachError("the matcher's rough regions are no ground for a count of 0")
     except ProgramError as error:
         reading.error = error
     return reading

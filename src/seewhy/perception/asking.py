@@ -29,6 +29,7 @@ _COLOUR_CLAIM = re.compile(
     r" wearing ).)+?)(?: is| are)? (?P<colour>\w+)"
 )
 _HINT_CHARACTERS = 600
+_SMALL_PRINT = 0.035
 
 
 @dataclass(frozen=True)
@@ -45,12 +46,15 @@ def ask_vlm(senses: Senses, shown: Sequence[tuple[Picture, Box]], question: str)
         form = "long"
     if form in ("yes_no", "statement") and (checked := _check_colour(senses, shown, question, form)):
         return checked
-    prompt = question.strip() if "yes or no" in lowered else templates[form].format(question=question.strip())
     is_about_text = bool(_ABOUT_TEXT.search(lowered))
-    if is_about_text and (
-        text := " ".join(line["text"] for picture, box in shown for line in lines_in(senses, picture, box))
-    ):
-        prompt = templates["text_hint"].format(text=text[:_HINT_CHARACTERS]) + prompt
+    template = templates["reading" if is_about_text and form == "open" else form]
+    prompt = question.strip() if "yes or no" in lowered else template.format(question=question.strip())
+    # The VLM reads large print better unprompted; small print it cannot see.
+    lines = [(line, box) for picture, box in shown for line in lines_in(senses, picture, box)] if is_about_text else []
+    if any(line["box"][3] - line["box"][1] < _SMALL_PRINT * (box[3] - box[1]) for line, box in lines):
+        prompt = (
+            templates["text_hint"].format(text=", ".join(line["text"] for line, _ in lines)[:_HINT_CHARACTERS]) + prompt
+        )
     views = [
         view_of(picture, box, detailed=is_about_text and len(shown) == 1 and area(box) > _DETAILED_FROM_PIXELS)
         for picture, box in shown
@@ -81,6 +85,8 @@ def _tidied(reply: str, form: str) -> str:
         raise ModelError("the VLM gave an empty answer")
     if form == "long":
         return text[: text.rindex(".") + 1] if "." in text else text
+    # The first sentence; a full stop after a title or an initial does not end it.
+    text = re.split(r"(?:(?<=\w{4})|(?<=\d)|(?<=^[Nn]o)|(?<=^[Yy]es))\. ", text)[0]
     text = text.strip("*\"' .").lower() or text
     if form in ("yes_no", "statement") and (word := re.match(r"(yes|true)\b|(no|false)\b", text)):
         return "yes" if word[1] else "no"

@@ -5,6 +5,7 @@ from functools import cache
 
 from seewhy import fitted, wording
 from seewhy.api.numbers import NUMBER_WORDS
+from seewhy.pragmatics.lexicon import EVERYDAY_WORDS
 
 _NEGATION = re.compile(r"\b(?:not|without|no|none|neither|nobody|except)\b|n't\b")
 _HARMLESS_NEGATION = re.compile(
@@ -38,11 +39,11 @@ def copied_words(expression: str) -> set[str]:
 def left_out(question: str, expression: str) -> list[str]:
     """The words of a normalised question that the expression does not account for."""
     copied, question = copied_words(expression), _FRAMING.sub("", question)
-    # "Does the sign say X?" reads the whole image, so it need not name the sign.
-    reads_text = ".says(" in expression or ".read_text(" in expression
-    missing = [
-        word for word in wording.words(question) if word in content_words() and word not in copied and not reads_text
-    ]
+    needed = content_words()
+    if ".says(" in expression or ".read_text(" in expression:
+        # Reading covers the whole image, so the plan need not name the sign; but it cannot tell one sign from another.
+        needed = frozenset((*EVERYDAY_WORDS, *("left", "right", "top", "bottom") * (".read_text(" in expression)))
+    missing = [word for word in wording.words(question) if word in needed and word not in copied]
     used = wording.numbers_in(expression)
     stated = (word for word in wording.words(question) if word.isdecimal() or word in NUMBER_WORDS)
     missing += [word for word in stated if word not in copied and not wording.numbers_in(word) <= used | {0, 1}]

@@ -110,6 +110,7 @@ def as_program(expression: str, image_count: int) -> str:
     tree = ast.parse(expression, mode="eval").body
     namer = _Namer()
     result = _source(namer.visit(tree))
+    result = re.sub(r"\((not [^()]*(?:\([^()]*\))?)\)", r"\1", result)
     lines = [f"{name} = {source}" for source, name in namer.names.items()]
     if lines and lines[-1].startswith(f"{result} = "):
         result = lines.pop().partition(" = ")[2]

@@ -59,9 +59,7 @@ class Decoder:
         while len(tokens) < limit:
             probabilities = self.next_token_probabilities(state)
             token = int(probabilities.argmax())
-            # A full stop after a digit may be a decimal point.
-            follows_digit = bool(tokens) and self.tokenizer.decode(tokens[-1:]).isdigit()
-            if token in special or (tokens and not follows_digit and self.tokenizer.decode([token]) in stop):
+            if token in special or (tokens and self.tokenizer.decode([token]) in stop):
                 break
             tokens.append(token)
             probability *= float(probabilities[token])

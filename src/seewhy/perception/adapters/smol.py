@@ -58,7 +58,7 @@ class SmolVlm:
             probabilities = decoder.next_token_probabilities(state)
             weights = np.array([probabilities[list(tokens)].sum() for tokens in starts]) + 1e-12
             return options[int(weights.argmax())], float(weights.max() / weights.sum())
-        return decoder.continue_greedily(state, LONG_TOKENS if long else SHORT_TOKENS, () if long else (".", "\n"))
+        return decoder.continue_greedily(state, LONG_TOKENS if long else SHORT_TOKENS, () if long else ("\n",))
 
 
 class SmolLm:
