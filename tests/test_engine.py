@@ -84,6 +84,11 @@ def test_an_objects_own_frame_goes_to_the_vlm(engine, models, photo, question):
     assert "own left" in engine.ask(photo, question).fallback_reason
 
 
+def test_a_librarys_own_error_becomes_one_line(engine, models, photo, monkeypatch):
+    monkeypatch.setattr(models, "detect", lambda *_: 1 / 0)
+    assert engine.ask(photo, COUNT).fallback_reason == "fake detector failed: division by zero"
+
+
 def test_program_mode_simply_runs_a_hand_over(engine, photo):
     result = engine.ask(photo, "What is this?", mode="program")
     assert (result.answer, result.source, result.fallback_reason) == ("maybe", "program", None)

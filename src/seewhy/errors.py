@@ -1,5 +1,8 @@
 """Failures that users are told about. `kind` is the `error.kind` of a result."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class SeewhyError(Exception):
     kind = "error"
@@ -21,6 +24,17 @@ class ModelSettingError(ModelError):
     """The model that the user named, or its key, is wrong. No fallback hides this."""
 
     kind = "setting"
+
+
+@contextmanager
+def as_model_error(what: str) -> Iterator[None]:
+    """Model libraries raise any type for damaged files or exhausted memory; users get one line instead."""
+    try:
+        yield
+    except SeewhyError:
+        raise
+    except Exception as error:
+        raise ModelError(f"{what}: {' '.join(str(error).split())[:300] or type(error).__name__}") from error
 
 
 class WorkerError(SeewhyError):

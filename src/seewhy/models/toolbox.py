@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from seewhy import fitted
-from seewhy.errors import ModelError, ModelSettingError
+from seewhy.errors import ModelError, ModelSettingError, as_model_error
 from seewhy.models.catalog import ROLES, TEXT_READER
 from seewhy.models.checks import KNOWN_ANSWERS
 from seewhy.models.choices import Choices
@@ -73,7 +73,8 @@ class ModelToolbox:
     def _guarded(self, role: str, action: Callable[[], Any]) -> Any:
         """A model that the user named is never substituted, so its failure is final."""
         try:
-            return action()
+            with as_model_error(f"cannot load the {role}"):
+                return action()
         except ModelError as error:
             if self.named_by_user(role):
                 raise ModelSettingError(str(error)) from None
@@ -97,9 +98,10 @@ class ModelToolbox:
         for name in ROLES[role].candidates:
             try:
                 candidate = _Model(name, self._files(name))
-                candidate.loaded = self._adapter(role, candidate)
-                if not KNOWN_ANSWERS[role](candidate.loaded):
-                    raise ModelError(f"{name} failed its known-answer check")
+                with as_model_error(f"cannot load {name}"):
+                    candidate.loaded = self._adapter(role, candidate)
+                    if not KNOWN_ANSWERS[role](candidate.loaded):
+                        raise ModelError(f"{name} failed its known-answer check")
             except ModelSettingError:
                 raise
             except ModelError as error:
@@ -115,7 +117,9 @@ class ModelToolbox:
             self._choices.record("roles", role, chosen and chosen.name)
         passed_over = f" ({failures[0]})" if failures else ""
         self.listener(
-            Progress(f"Using {chosen.name if chosen else ROLES[role].without} as the {role}{passed_over}", note=True)
+            Progress(
+                f"Using {chosen.name if chosen else ROLES[role].without} as the {role} model{passed_over}", note=True
+            )
         )
 
     def _files(self, name: str) -> Files:
@@ -128,19 +132,17 @@ class ModelToolbox:
         if os.path.isabs(name) and os.path.exists(name):
             return local_files(Path(name))
         known = self._choices.read("files").get(name)
-        if known and Path(known["path"]).exists():
+        if known and all(Path(known["path"], part).exists() for part in known.get("parts", [""])):
             return Files(Path(known["path"]), known["revision"])
         files = fetch(name, self.listener, known and known["revision"])
-        self._choices.record("files", name, {"path": str(files.path), "revision": files.revision})
+        parts = sorted(part.name for part in files.path.glob("*")) or [""]
+        self._choices.record("files", name, {"path": str(files.path), "revision": files.revision, "parts": parts})
         return files
 
     def _bundle(self, recipe: str, model: _Model) -> Bundle:
         device = choose_device(self._settings.device)
         if device != "cpu":
-            try:
-                return TorchBundle(recipe, model.files.path, device)
-            except Exception as error:  # transformers raises many types for a folder that holds the wrong kind of model
-                raise ModelError(f"cannot load {model.name}: {str(error).strip().splitlines()[0]}") from None
+            return TorchBundle(recipe, model.files.path, device)
         revision = f"{model.files.revision}/{_fitted_checksum('planner') if recipe == 'planner' else ''}"
         notice = Progress(f"Preparing {model.name} for this CPU (once; up to a minute)", note=True)
         return exported_bundle(

@@ -4,7 +4,7 @@ import shutil
 import sys
 from dataclasses import dataclass
 
-from seewhy.errors import SeewhyError
+from seewhy.errors import SeewhyError, as_model_error
 from seewhy.models.catalog import ROLES
 from seewhy.models.choices import Choices
 from seewhy.records import Listener
@@ -57,7 +57,8 @@ def tend_models(settings: Settings, action: str, listener: Listener) -> list[Fin
                 toolbox.choose(role)
             name = toolbox.name(role)
             model = name and toolbox.load(role)
-            passed = not name or action != "check" or KNOWN_ANSWERS[role](model)
+            with as_model_error(f"{name} failed"):
+                passed = not name or action != "check" or KNOWN_ANSWERS[role](model)
             findings.append(
                 Finding(role, (name or ROLES[role].without) + " failed its known-answer check" * (not passed), passed)
             )

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from seewhy.errors import as_model_error
 from seewhy.images import Picture
 from seewhy.perception.boxes import Box
 from seewhy.perception.protocols import Toolbox, View
@@ -23,12 +24,11 @@ class Senses:
     def once(self, role: str, key: tuple[Any, ...], compute: Callable[[Any], T]) -> T:
         identity = self.toolbox.identity(role)
         self.used[role] = self.toolbox.name(role) or ""
-        return self.cache.get((identity, *key), lambda: compute(self.toolbox.load(role)))
+        with as_model_error(f"{self.used[role]} failed"):
+            return self.cache.get((identity, *key), lambda: compute(self.toolbox.load(role)))
 
     def labels(self) -> list[str]:
-        return self.cache.get(
-            (self.toolbox.identity("detector"), "classes"), lambda: self.toolbox.load("detector").labels
-        )
+        return self.once("detector", ("labels",), lambda detector: detector.labels)
 
     def detections(self, picture: Picture, closer: bool = False) -> Array:
         return self.once("detector", (picture.digest, closer), lambda detector: detector.detect(picture.pixels, closer))

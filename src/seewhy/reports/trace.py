@@ -68,10 +68,10 @@ def step_notes(step: dict[str, Any]) -> str:
         if scores and step["operation"] not in ("order", "depth")
     ]
     notes += filter(None, [_METHOD_NOTES.get(step.get("method", "")), "as the viewer sees it" * ("frame" in step)])
-    if step["seconds"] >= 0.005 and not step["cached"]:
+    if step["seconds"] >= 0.05 and not step["cached"]:
         notes.append(f"{step['seconds']:.2f} s")
     elif step["operation"] not in ("relate", "at", "edge", "order", "one"):
-        notes.append("cached" if step["cached"] else "0.00 s")
+        notes.append("cached" if step["cached"] else f"{step['seconds']:.2f} s")
     return " · ".join(notes)
 
 

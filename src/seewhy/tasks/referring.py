@@ -18,7 +18,10 @@ _WORTH_DESCRIBING, _MAY_BE_MISTAKEN_FOR = 0.5, 0.1
 
 
 def locate(engine: Engine, request: Request, pictures: list[Picture], result: Result) -> None:
-    engine.answer(request, pictures, result)
+    try:
+        engine.answer(request, pictures, result)
+    except NotFoundError as error:
+        raise NotFoundError(f"nothing matches: {error.reason}") from None
     rivals = result.details["alternatives"]
     if len(result.boxes) < 2 or not rivals or rivals[0]["share"] < _RIVAL_SHARE:
         return

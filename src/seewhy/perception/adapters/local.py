@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from seewhy.errors import ModelError, ModelSettingError
+from seewhy.errors import ModelSettingError
 from seewhy.perception.adapters.smol import LONG_TOKENS, SHORT_TOKENS
 from seewhy.perception.protocols import View
 
@@ -15,35 +15,22 @@ class TransformersModel:
 
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        self._name = name
         model_class = transformers.AutoModelForImageTextToText if sees else transformers.AutoModelForCausalLM
-        try:
-            self._processor = (transformers.AutoProcessor if sees else transformers.AutoTokenizer).from_pretrained(
-                source
-            )
-            self._model = (
-                model_class.from_pretrained(source, dtype="float32" if device == "cpu" else "auto").to(device).eval()
-            )
-        except Exception as error:  # transformers raises many types for a folder that holds the wrong kind of model
-            raise ModelSettingError(f"cannot load {name}: {str(error).strip().splitlines()[0]}") from None
+        self._processor = (transformers.AutoProcessor if sees else transformers.AutoTokenizer).from_pretrained(source)
+        self._model = (
+            model_class.from_pretrained(source, dtype="float32" if device == "cpu" else "auto").to(device).eval()
+        )
         if sees and not self._processor.chat_template:
             raise ModelSettingError(f"cannot use {name}: it has no chat template")
 
     def _generate(self, messages: list[dict[str, Any]], max_tokens: int) -> str:
-        from jinja2 import TemplateError
-
-        try:
-            if self._processor.chat_template:
-                inputs = self._processor.apply_chat_template(
-                    messages, add_generation_prompt=True, tokenize=True, return_dict=True, return_tensors="pt"
-                )
-            else:
-                inputs = self._processor(
-                    "".join(f"{message['content']}\n\n" for message in messages), return_tensors="pt"
-                )
-            tokens = self._model.generate(**inputs.to(self._model.device), max_new_tokens=max_tokens, do_sample=False)
-        except (RuntimeError, ValueError, IndexError, TemplateError) as error:
-            raise ModelError(f"{self._name} failed: {str(error).strip().splitlines()[0]}") from None
+        if self._processor.chat_template:
+            inputs = self._processor.apply_chat_template(
+                messages, add_generation_prompt=True, tokenize=True, return_dict=True, return_tensors="pt"
+            )
+        else:
+            inputs = self._processor("".join(f"{message['content']}\n\n" for message in messages), return_tensors="pt")
+        tokens = self._model.generate(**inputs.to(self._model.device), max_new_tokens=max_tokens, do_sample=False)
         return self._processor.decode(tokens[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True)
 
     def complete(self, messages: list[dict[str, str]], max_tokens: int) -> str:
