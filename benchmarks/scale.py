@@ -39,5 +39,6 @@ if __name__ == "__main__":
                 time.sleep(0.05)
             worker = psutil.Process(running_worker(Settings.load())).memory_info().rss
             print(
-                f"{size} rows: {time.perf_counter() - started:.0f} s, the command {peak >> 20} MB, the worker {worker >> 20} MB"
+                f"{size} rows: {time.perf_counter() - started:.0f} s, the command "
+                f"{peak >> 20} MB, the worker {worker >> 20} MB"
             )

@@ -5,6 +5,7 @@ from PIL import Image, ImageDraw
 from seewhy.perception import layout
 from seewhy.perception.calibration import calibrated
 from seewhy.perception.nouns import meaning_of
+from seewhy.perception.reading import chance_written
 from seewhy.perception.shapes import find_shapes
 
 LABELS = [
@@ -111,3 +112,11 @@ def test_a_cup_on_a_table(relation, holds):
 
 def test_overlapping_boxes_far_apart_in_depth_do_not_touch():
     assert layout.relation_chance("touching", (40, 30, 60, 58), (0, 50, 100, 100), lambda box: 1.0 + box[0]) < 0.1
+
+
+@pytest.mark.parametrize(
+    ("text", "is_written"), [("2012", True), ("2013", False), ("sunset blvd", True), ("sunrise", False)]
+)
+def test_reading_forgives_the_readers_slips_but_not_near_misses(text, is_written):
+    lines = [{"text": line, "score": 0.97} for line in ("Sunset", "IMAGE 2O12", "Blvd")]
+    assert (chance_written(lines, text) > 0.5) is is_written

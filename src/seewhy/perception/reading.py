@@ -20,6 +20,8 @@ def _words(text: str) -> list[str]:
     plain = "".join(
         letter for letter in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(letter)
     )
+    # Between digits, OCR takes 0 and 1 for the letters that they look like.
+    plain = re.sub(r"(?<=\d)[oil](?=\d)", lambda letter: "0" if letter[0] == "o" else "1", plain)
     return re.findall(r"[a-z]+|\d+|[^\W_]", plain.replace("'", ""))
 
 
@@ -29,7 +31,8 @@ def chance_written(lines: list[dict[str, Any]], text: str) -> float:
     words = [(word, line["score"]) for line in lines for word in _words(line["text"])]
     if not wanted or not words:
         return 0.2
-    chance = 0.06
+    # Lines that belong together are not always read one after the other.
+    chance = 0.75 if set(_words(text)) <= {word for word, _ in words} else 0.06
     for start in range(len(words)):
         for run in itertools.accumulate(word for word, _ in words[start : start + len(wanted)]):
             if run == wanted:
@@ -37,6 +40,6 @@ def chance_written(lines: list[dict[str, Any]], text: str) -> float:
             if abs(len(run) - len(wanted)) <= 1 and difflib.SequenceMatcher(None, run, wanted).ratio() >= 0.8:
                 # One letter off: either a near miss, or a misreading if the reader was unsure.
                 chance = max(chance, min(0.1 + 4 * (1 - words[start][1]), 0.7))
-            elif len(wanted) >= 4 and wanted in run and run == words[start][0] and len(run) >= len(wanted) + 3:
+            elif len(wanted) >= 4 and wanted in run and run == words[start][0] and len(run) >= len(wanted) + 2:
                 chance = max(chance, 0.55)
     return chance

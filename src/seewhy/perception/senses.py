@@ -15,6 +15,14 @@ from seewhy.store.cache import Cache
 T = TypeVar("T")
 
 
+def samples_in(grid: Array, picture: Picture, box: Box) -> Array:
+    """A map's values over the middle of a box, since its edges are mostly background."""
+    spread = np.linspace(0.15, 0.85, 12)
+    rows = ((box[1] + spread * (box[3] - box[1])) / picture.height * grid.shape[0]).astype(int)
+    columns = ((box[0] + spread * (box[2] - box[0])) / picture.width * grid.shape[1]).astype(int)
+    return grid.take(rows, axis=0, mode="clip").take(columns, axis=1, mode="clip")
+
+
 class Senses:
     def __init__(self, toolbox: Toolbox, cache: Cache) -> None:
         self.toolbox, self.cache = toolbox, cache
@@ -56,14 +64,7 @@ class Senses:
         )
 
     def depth(self, picture: Picture, box: Box) -> float:
-        depths = self.depth_map(picture)
-        # Samples are spread over the box's middle, since its edges are mostly background.
-        spread = np.linspace(0.15, 0.85, 12)
-        rows = ((box[1] + spread * (box[3] - box[1])) / picture.height * depths.shape[0]).astype(int)
-        columns = ((box[0] + spread * (box[2] - box[0])) / picture.width * depths.shape[1]).astype(int)
-        return float(
-            np.median(depths.take(rows, axis=0, mode="clip").take(columns, axis=1, mode="clip").astype(np.float32))
-        )
+        return float(np.median(samples_in(self.depth_map(picture), picture, box).astype(np.float32)))
 
     def text_lines(self, picture: Picture) -> list[dict[str, Any]]:
         return self.once("text", (picture.digest,), lambda reader: reader.read(picture.pixels))
