@@ -14,6 +14,7 @@ from seewhy.answers import normalised
         ("Are there 3 or more people?", "yes_no"),
         ("Please tell me if the door is open", "yes_no"),
         ("The cat is on the mat.", "statement"),
+        ("Two dogs chase a ball.", "statement"),
         ("Is the door open or closed?", "open"),
         ("Are there more cats or more dogs?", "open"),
         ("The truck is which color", "open"),

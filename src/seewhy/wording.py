@@ -34,7 +34,7 @@ _COUNTING = re.compile(
     r"\bhow many\b|^(?:(?:can|could|would|will) you )?(?:please )?count\b|"
     r"^what(?: is|'s) the (?:total|combined) number of "
 )
-_VERB = re.compile(r"\b(?:is|are|isn't|aren't|was|were|has|have|contains?|shows?|says?|there's|outnumber|can)\b")
+_VERB = re.compile(r"\b(?:is|are|isn't|aren't|was|were|has|have|contains?|shows?|says?|reads|there's|outnumber|can)\b")
 
 
 def normalise(question: str) -> str:
@@ -75,7 +75,8 @@ def answer_form(question: str) -> AnswerForm:
         return "open" if offers_choice and not asks_existence else "yes_no"
     if question.rstrip().endswith(("?", "？")):
         return "yes_no" if text.startswith("there ") or text.endswith((", right", ", correct")) else "open"
-    return "statement" if _VERB.search(text) and "tell me" not in whole else "open"
+    is_sentence = _VERB.search(text) or question.rstrip("\"”' ").endswith(".")
+    return "statement" if is_sentence and "tell me" not in whole else "open"
 
 
 def is_question(text: str) -> bool:

@@ -64,6 +64,8 @@ def fetch(name: str, listener: Listener, revision: str | None = None) -> Files:
         raise UnreachableError(
             f"cannot download {name}: the hub cannot be reached ({str(error).strip().splitlines()[0][:150]})"
         ) from None
+    finally:
+        hub.close_session()  # Or the resident worker would keep its connection to the hub open.
 
 
 def _cached(hub: Any, repository: str, checkpoint: str, revision: str | None) -> Files | None:

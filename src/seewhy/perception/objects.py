@@ -109,7 +109,7 @@ def _without_specks(rows: Array) -> Array:
     """
     sizes = areas(rows) + 1e-9
     bar = min(_SPECK_SHARE_OF_IMAGE, _SPECK_SHARE_OF_LARGEST * sizes[rows[:, 4] > 0.5].max(initial=0))
-    rows = np.column_stack([rows[:, :4], rows[:, 4] / (1 + (bar / sizes) ** 2), rows[:, 5]])
+    rows = np.column_stack([rows[:, :4], rows[:, 4] / (1 + (bar / sizes) ** 2 * (sizes < 10 * bar)), rows[:, 5]])
     return rows[np.argsort(-rows[:, 4], kind="stable")]
 
 

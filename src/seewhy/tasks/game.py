@@ -27,6 +27,7 @@ class Game:
     utterances: list[str]
     referents: list[str]
     fit: list[list[float]]
+    costs: list[float] | None = None
 
 
 def hear_colour(text: str, colours: Sequence[str], result: Result) -> None:
@@ -84,7 +85,12 @@ def _object_game(engine: Engine, picture: Picture, kind: str, heard: str | None,
         ]
         shares = [sum(share for box, share in votes if iou(box, player.box) > 0.5) for player in players]
         fits = {heard: [share / (max(shares) or 1) for share in shares]} | fits
-    return Game(list(fits), [f"{noun} {place}" for place in range(1, len(players) + 1)], list(fits.values()))
+    return Game(
+        list(fits),
+        [f"{noun} {place}" for place in range(1, len(players) + 1)],
+        list(fits.values()),
+        phrases.word_costs(list(fits)),
+    )
 
 
 def _place(name: str, names: list[str], what: str) -> int:
@@ -101,7 +107,7 @@ def _tables(game: Game, options: dict[str, Any], role: str) -> tuple[Any, Any]:
     depth = options.get("depth", 1 if role == "speaker" else 2)
     common = {
         "prior": options.get("prior"),
-        "costs": options.get("costs"),
+        "costs": options.get("costs") or game.costs,
         "rationality": options.get("rationality", 1.0),
     }
     return agent(game.fit, 0, **common), agent(game.fit, depth, **common)

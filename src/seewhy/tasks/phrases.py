@@ -90,4 +90,4 @@ def all_fits(senses: Senses, picture: Picture, noun: str, candidates: Sequence[R
 def word_costs(phrases: Sequence[str]) -> list[float]:
     """Size and height cost a little more: people disagree about them more than about left and right."""
     vague = ("largest", "smallest", "topmost", "bottommost")
-    return [0.03 * len(words) + 0.15 * (words[1] in vague) for words in map(str.split, phrases)]
+    return [0.03 * len(words) + 0.15 * any(word in vague for word in words) for words in map(str.split, phrases)]
