@@ -89,6 +89,13 @@ def test_drawn_shapes_are_found_also_after_jpeg(tmp_path):
         ]
 
 
+def test_shapes_of_similar_colours_are_all_found():
+    image = Image.new("RGB", (200, 60), "white")
+    for place, red in enumerate((0, 25, 50, 75)):
+        ImageDraw.Draw(image).circle((25 + 50 * place, 30), 15, (red, 0, 200))
+    assert [shape["kind"] for shape in find_shapes(image)] == ["circle"] * 4
+
+
 def test_a_photo_has_no_drawn_shapes(samples):
     assert find_shapes(Image.open(samples / "coffee.jpg")) == []
 

@@ -80,8 +80,10 @@ def _parts(pixels: Array, palette: Array) -> list[dict[str, Any]]:
         for label in np.flatnonzero(statistics[1:count, 4] >= _LEAST_AREA)[:_MOST_PARTS] + 1:
             x, y, width, height = map(int, statistics[label, :4])
             mask = labels[y : y + height, x : x + width] == label
-            # Blended edges between two colours can pass for a third, but never exactly.
-            if min(width, height) >= 4 and np.median(distances[index, y : y + height, x : x + width][mask]) < 30:
+            # Blended edges between two colours can pass for a third, but only roughly and as thin strips.
+            is_exact = np.median(distances[index, y : y + height, x : x + width][mask]) < 30
+            is_solid = (mask[1:, 1:] & mask[:-1, :-1] & mask[1:, :-1] & mask[:-1, 1:]).sum() > 0.7 * mask.sum()
+            if min(width, height) >= 4 and (is_exact or is_solid):
                 box = [x, y, x + width, y + height]
                 parts.append(
                     {
