@@ -71,13 +71,11 @@ def vlm_confidence(answer: VlmAnswer) -> float:
     )
 
 
-def chance_vlm_corrects(verdict: Verdict, plan_probability: float) -> float:
-    return predict(fitted.load_json("arbiter")["corrects"], program_features(verdict, plan_probability))
-
-
 def is_worth_asking_vlm(verdict: Verdict, plan_probability: float) -> bool:
     """Not when the program is sure, nor when the VLM would be as lost, as in a crowd."""
-    return chance_vlm_corrects(verdict, plan_probability) >= fitted.load_json("arbiter")["worth_asking"]
+    weights = fitted.load_json("arbiter")
+    chance_it_corrects = predict(weights["corrects"], program_features(verdict, plan_probability))
+    return chance_it_corrects >= weights["worth_asking"]
 
 
 def joint_features(program: float, vlm: float, verdict: Verdict, other: VlmAnswer) -> Features:

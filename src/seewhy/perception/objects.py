@@ -86,21 +86,17 @@ def find(senses: Senses, picture: Picture, within: Region, name: str, closer: bo
     if within.box == picture.box and meaning.word != "object":
         rows = _without_specks(rows)
     regions = _regions(rows, picture, within, labels)
-    if meaning.scope == "narrower" or meaning.phrase:
+    needs_verifying = meaning.scope == "narrower" or bool(meaning.phrase)
+    if needs_verifying:
         regions = [
             _verified(senses, picture, region, meaning) for region in regions if region.score >= _WORTH_VERIFYING
         ]
         regions = sorted(
             (region for region in regions if region.score >= LEAST_CHANCE), key=lambda region: -region.score
         )
-    return Found(
-        regions,
-        "wider"
-        if meaning.scope == "wider"
-        else "narrower"
-        if meaning.phrase or meaning.scope == "narrower"
-        else "detector",
-    )
+    if meaning.scope == "wider":
+        return Found(regions, "wider")
+    return Found(regions, "narrower" if needs_verifying else "detector")
 
 
 def _without_specks(rows: Array) -> Array:
