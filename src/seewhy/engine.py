@@ -21,11 +21,11 @@ from seewhy.images import Picture
 from seewhy.installation import fingerprint
 from seewhy.models.toolbox import ModelToolbox
 from seewhy.perception.asking import VlmAnswer, ask_vlm
-from seewhy.perception.protocols import Toolbox
+from seewhy.perception.protocols import LLM, Toolbox
 from seewhy.perception.senses import Senses
 from seewhy.planning.coverage import uses_own_frame
 from seewhy.planning.formatting import hand_over_program
-from seewhy.planning.plan import Plan
+from seewhy.planning.plan import PLANNER, Plan
 from seewhy.planning.prompted import plan_with
 from seewhy.records import MODES, Listener, Progress, Request, Result, ignore_progress
 from seewhy.sandbox.check import check_program
@@ -91,8 +91,8 @@ class Engine:
         self._listener(Progress("Planning"))
         key = ("plan", question, task, image_count)
         if self.settings.llm:
-            return Plan(**self.senses.once("llm", key, lambda llm: vars(plan_with(llm, question, task, image_count))))
-        return Plan(**self.senses.once("planner", key, lambda planner: vars(planner.plan(question, task, image_count))))
+            return Plan(**self.senses.once(LLM, key, lambda llm: vars(plan_with(llm, question, task, image_count))))
+        return Plan(**self.senses.once(PLANNER, key, lambda planner: vars(planner.plan(question, task, image_count))))
 
     def _kept_correction(self, question: str, task: str, image_count: int) -> str | None:
         try:

@@ -7,7 +7,7 @@ TEXT_READER = "RapidOCR"
 
 
 @dataclass(frozen=True)
-class Role:
+class Listing:
     purpose: str
     candidates: tuple[str, ...]
     without: str = ""
@@ -15,14 +15,16 @@ class Role:
 
 
 ROLES = {
-    "planner": Role("writes programs", (PLANNER_BASE,)),
-    "detector": Role("finds common objects", ("Ultralytics/YOLO26/yolo26s.pt", "facebook/detr-resnet-50")),
-    "finder": Role(
+    "planner": Listing("writes programs", (PLANNER_BASE,)),
+    "detector": Listing("finds common objects", ("Ultralytics/YOLO26/yolo26s.pt", "facebook/detr-resnet-50")),
+    "finder": Listing(
         "finds any other noun", ("google/owlv2-base-patch16-ensemble",), "region proposals scored by the matcher"
     ),
-    "matcher": Role("compares crops with words", ("google/siglip-base-patch16-224",)),
-    "depth": Role("tells near from far", ("depth-anything/Depth-Anything-V2-Small-hf", "facebook/dinov2-small")),
-    "vlm": Role("answers when code cannot", ("HuggingFaceTB/SmolVLM-256M-Instruct",)),
-    "text": Role("reads text", (TEXT_READER,)),
-    "llm": Role("answers llm_query", (PLANNER_BASE,)),
+    "matcher": Listing("compares crops with words", ("google/siglip-base-patch16-224",)),
+    "depth": Listing("tells near from far", ("depth-anything/Depth-Anything-V2-Small-hf", "facebook/dinov2-small")),
+    "vlm": Listing(
+        "answers when code cannot", ("HuggingFaceTB/SmolVLM-500M-Instruct", "HuggingFaceTB/SmolVLM-256M-Instruct")
+    ),
+    "text": Listing("reads text", (TEXT_READER,)),
+    "llm": Listing("answers llm_query", (PLANNER_BASE,)),
 }

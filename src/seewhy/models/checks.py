@@ -8,28 +8,28 @@ import numpy as np
 from PIL.Image import Image
 
 from seewhy.images import open_picture
-from seewhy.perception.protocols import View
+from seewhy.perception.protocols import DepthEstimator, Detector, Finder, Matcher, View, VisionLanguageModel
 
 
 def _sample(name: str) -> Image:
     return open_picture(str(files("seewhy.sample_images") / name)).pixels
 
 
-def _detects_the_cup(detector: Any) -> bool:
+def _detects_the_cup(detector: Detector) -> bool:
     return any(detector.labels[int(row[5])] == "cup" and row[4] > 0.3 for row in detector.detect(_sample("coffee.jpg")))
 
 
-def _finds_the_spoon(finder: Any) -> bool:
+def _finds_the_spoon(finder: Finder) -> bool:
     rows = finder.find(finder.encode(_sample("coffee.jpg")), "spoon")
     return bool(len(rows)) and bool(rows[0, 0] > 0.4)
 
 
-def _matches_the_cat(matcher: Any) -> bool:
+def _matches_the_cat(matcher: Matcher) -> bool:
     cat = matcher.embed_image(_sample("cat.jpg"))
     return bool(cat @ matcher.embed_text("a photo of a cat") > cat @ matcher.embed_text("a photo of a cup") + 2)
 
 
-def _puts_the_astronaut_in_front(estimator: Any) -> bool:
+def _puts_the_astronaut_in_front(estimator: DepthEstimator) -> bool:
     depths = estimator.estimate(_sample("astronaut.jpg"))
     height, width = depths.shape
     return bool(
@@ -37,7 +37,7 @@ def _puts_the_astronaut_in_front(estimator: Any) -> bool:
     )
 
 
-def _names_the_cat(vlm: Any) -> bool:
+def _names_the_cat(vlm: VisionLanguageModel) -> bool:
     return (
         "cat"
         in vlm.reply([View(("check",), lambda: _sample("cat.jpg"))], "What animal is this? Answer briefly.", (), False)[

@@ -39,6 +39,7 @@ def tend_models(settings: Settings, action: str, listener: Listener) -> list[Fin
     """
     from seewhy.models.checks import KNOWN_ANSWERS
     from seewhy.models.toolbox import ModelToolbox
+    from seewhy.perception.protocols import Role
     from seewhy.store.cache import Cache
 
     findings, recorded = [], Choices(settings.home).read("roles")
@@ -56,7 +57,7 @@ def tend_models(settings: Settings, action: str, listener: Listener) -> list[Fin
             ):
                 toolbox.choose(role)
             name = toolbox.name(role)
-            model = name and toolbox.load(role)
+            model = name and toolbox.load(Role[object](role))
             with as_model_error(f"{name} failed"):
                 passed = not name or action != "check" or KNOWN_ANSWERS[role](model)
             findings.append(

@@ -6,6 +6,7 @@ from seewhy import fitted
 from seewhy.images import Picture
 from seewhy.perception.boxes import areas, without_duplicates
 from seewhy.perception.odds import predict
+from seewhy.perception.protocols import MATCHER
 from seewhy.perception.senses import Senses
 from seewhy.runtime.bundle import Array
 
@@ -39,7 +40,7 @@ def scored_proposals(senses: Senses, picture: Picture, noun: str) -> list[tuple[
     regions = _regions(senses.detections(picture), labels.index("person") if "person" in labels else -1)
     key = ("regions", picture.digest, senses.toolbox.identity("detector"))
     embeddings = senses.once(
-        "matcher", key, lambda matcher: matcher.embed_regions(picture.pixels, regions).astype(np.float16)
+        MATCHER, key, lambda matcher: matcher.embed_regions(picture.pixels, regions).astype(np.float16)
     )
     texts = [f"a photo of a {noun}.", "a photo of something."]
     rough = embeddings.astype(np.float32) @ (senses.text_embedding(texts[0]) - senses.text_embedding(texts[1]))

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Generic, Protocol, TypeVar
 
 from PIL.Image import Image
 
 from seewhy.records import Listener
 from seewhy.runtime.bundle import Array
+
+Model = TypeVar("Model")
 
 
 class Detector(Protocol):
@@ -65,6 +67,19 @@ class LanguageModel(Protocol):
     def complete(self, messages: list[dict[str, str]], max_tokens: int) -> str: ...
 
 
+class Role(str, Generic[Model]):
+    """A role's name, which also tells a type checker the protocol of its models."""
+
+
+DETECTOR = Role[Detector]("detector")
+FINDER = Role[Finder]("finder")
+MATCHER = Role[Matcher]("matcher")
+DEPTH = Role[DepthEstimator]("depth")
+TEXT = Role[TextReader]("text")
+VLM = Role[VisionLanguageModel]("vlm")
+LLM = Role[LanguageModel]("llm")
+
+
 class Toolbox(Protocol):
     """The models of each role, loaded when first asked for."""
 
@@ -76,4 +91,4 @@ class Toolbox(Protocol):
     def identity(self, role: str) -> str:
         """Changes whenever the model's answers may. Loads nothing once the role is settled."""
 
-    def load(self, role: str) -> Any: ...
+    def load(self, role: Role[Model]) -> Model: ...

@@ -8,7 +8,20 @@ import numpy as np
 from seewhy.errors import as_model_error
 from seewhy.images import Picture
 from seewhy.perception.boxes import Box
-from seewhy.perception.protocols import Toolbox, View
+from seewhy.perception.protocols import (
+    DEPTH,
+    DETECTOR,
+    FINDER,
+    LLM,
+    MATCHER,
+    TEXT,
+    VLM,
+    Finder,
+    Model,
+    Role,
+    Toolbox,
+    View,
+)
 from seewhy.runtime.bundle import Array
 from seewhy.store.cache import Cache
 
@@ -29,54 +42,54 @@ class Senses:
         self.used: dict[str, str] = {}
         """The model of each role that has been consulted since this was last cleared."""
 
-    def once(self, role: str, key: tuple[Any, ...], compute: Callable[[Any], T]) -> T:
+    def once(self, role: Role[Model], key: tuple[Any, ...], compute: Callable[[Model], T]) -> T:
         identity = self.toolbox.identity(role)
         self.used[role] = self.toolbox.name(role) or ""
         with as_model_error(f"{self.used[role]} failed"):
             return self.cache.get((identity, *key), lambda: compute(self.toolbox.load(role)))
 
     def labels(self) -> list[str]:
-        return self.once("detector", ("labels",), lambda detector: detector.labels)
+        return self.once(DETECTOR, ("labels",), lambda detector: detector.labels)
 
     def detections(self, picture: Picture, closer: bool = False) -> Array:
-        return self.once("detector", (picture.digest, closer), lambda detector: detector.detect(picture.pixels, closer))
+        return self.once(DETECTOR, (picture.digest, closer), lambda detector: detector.detect(picture.pixels, closer))
 
     def open_detections(self, picture: Picture, name: str) -> Array:
-        def find(finder: Any) -> Array:
+        def find(finder: Finder) -> Array:
             return finder.find(
                 self.cache.transient(("finder", picture.digest), lambda: finder.encode(picture.pixels)), name
             )
 
-        return self.once("finder", (picture.digest, name), find)
+        return self.once(FINDER, (picture.digest, name), find)
 
     def match(self, picture: Picture, box: Box, texts: Sequence[str], margin: float = 0.1) -> Array:
         """The log-odds that each text describes the box, seen with some of its surroundings."""
         key = ("crop", picture.digest, tuple(map(round, box)), margin)
-        crop = self.once("matcher", key, lambda matcher: matcher.embed_image(picture.crop(key[2], margin)))
+        crop = self.once(MATCHER, key, lambda matcher: matcher.embed_image(picture.crop(key[2], margin)))
         return np.stack([self.text_embedding(text) for text in texts]) @ crop
 
     def text_embedding(self, text: str) -> Array:
-        return self.once("matcher", ("text", text), lambda matcher: matcher.embed_text(text))
+        return self.once(MATCHER, ("text", text), lambda matcher: matcher.embed_text(text))
 
     def depth_map(self, picture: Picture) -> Array:
         return self.once(
-            "depth", (picture.digest,), lambda estimator: estimator.estimate(picture.pixels).astype(np.float16)
+            DEPTH, (picture.digest,), lambda estimator: estimator.estimate(picture.pixels).astype(np.float16)
         )
 
     def depth(self, picture: Picture, box: Box) -> float:
         return float(np.median(samples_in(self.depth_map(picture), picture, box).astype(np.float32)))
 
     def text_lines(self, picture: Picture) -> list[dict[str, Any]]:
-        return self.once("text", (picture.digest,), lambda reader: reader.read(picture.pixels))
+        return self.once(TEXT, (picture.digest,), lambda reader: reader.read(picture.pixels))
 
     def vlm_reply(
         self, views: Sequence[View], prompt: str, options: Sequence[str] = (), long: bool = False
     ) -> tuple[str, float | None]:
         key = (*((view.key, view.detailed) for view in views), prompt, tuple(options), long)
-        text, probability = self.once("vlm", key, lambda vlm: vlm.reply(views, prompt, options, long))
+        text, probability = self.once(VLM, key, lambda vlm: vlm.reply(views, prompt, options, long))
         return text, probability
 
     def llm_reply(self, prompt: str, max_tokens: int) -> str:
         return self.once(
-            "llm", (prompt, max_tokens), lambda llm: llm.complete([{"role": "user", "content": prompt}], max_tokens)
+            LLM, (prompt, max_tokens), lambda llm: llm.complete([{"role": "user", "content": prompt}], max_tokens)
         ).strip()

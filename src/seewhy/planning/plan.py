@@ -1,6 +1,9 @@
 """What a planner gives."""
 
 from dataclasses import dataclass
+from typing import Protocol
+
+from seewhy.perception.protocols import Role
 
 
 @dataclass(frozen=True)
@@ -16,3 +19,10 @@ class Plan:
     def trust(self) -> float:
         """The chance that the program says what the question does. A planner that gave up vouches for little."""
         return 0.1 if self.handed_over else self.probability
+
+
+class Planner(Protocol):
+    def plan(self, question: str, task: str, image_count: int) -> Plan: ...
+
+
+PLANNER = Role[Planner]("planner")
