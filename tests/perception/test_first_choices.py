@@ -13,7 +13,7 @@ from seewhy.models.checks import KNOWN_ANSWERS
 from seewhy.models.download import fetch
 from seewhy.perception.adapters.depth import TransformersDepth
 from seewhy.perception.adapters.detectors import FixedClassDetector, Owlv2Finder
-from seewhy.perception.boxes import ious
+from seewhy.perception.boxes import corners_from_centres, ious
 from seewhy.records import ignore_progress
 from seewhy.runtime.bundle import TorchBundle
 
@@ -32,7 +32,8 @@ def both_runtimes(role, recipe, adapter, source):
         return engine.toolbox.load(role), adapter(TorchBundle(recipe, source, "cpu"))
 
 
-def test_yolo_gives_the_boxes_that_ultralytics_predicts(coffee, tmp_path, monkeypatch):
+@pytest.fixture
+def quiet_ultralytics(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(Image, "open", Image.open)
     for name, value in {
@@ -42,6 +43,19 @@ def test_yolo_gives_the_boxes_that_ultralytics_predicts(coffee, tmp_path, monkey
         "YOLO_CONFIG_DIR": str(tmp_path),
     }.items():
         monkeypatch.setenv(name, value)
+
+
+def released(model, path, **settings):
+    """Saved as published checkpoints are: stripped, in half precision, with the settings of its training."""
+    from ultralytics.utils.torch_utils import strip_optimizer
+
+    torch.save({"model": model.eval(), "train_args": {"task": "detect", **settings}}, path)
+    strip_optimizer(path)
+    return path
+
+
+@pytest.mark.usefixtures("quiet_ultralytics")
+def test_yolo_gives_the_boxes_that_ultralytics_predicts(coffee, tmp_path):
     from ultralytics import YOLO
     from ultralytics.cfg import get_cfg
     from ultralytics.nn.tasks import DetectionModel
@@ -66,7 +80,7 @@ def test_yolo_gives_the_boxes_that_ultralytics_predicts(coffee, tmp_path, monkey
         optimiser.zero_grad()
         model.loss(batch)[0].sum().backward()
         optimiser.step()
-    torch.save({"model": model.eval(), "train_args": {"task": "detect"}}, tmp_path / "tiny.pt")
+    released(model, tmp_path / "tiny.pt")
     theirs = YOLO(tmp_path / "tiny.pt").predict(square, conf=0.05, verbose=False)[0].boxes
     expected = (theirs.xyxy.numpy()[:1] - [0, 106, 0, 106]) / [640, 427, 640, 427]
     for detector in both_runtimes("detector", "yolo", FixedClassDetector, tmp_path / "tiny.pt"):
@@ -76,9 +90,42 @@ def test_yolo_gives_the_boxes_that_ultralytics_predicts(coffee, tmp_path, monkey
         assert ious(rows[:1], cup)[0, 0] > 0.5
 
 
+@pytest.mark.usefixtures("quiet_ultralytics")
+def test_a_fused_yolo_is_read_at_its_own_size_from_any_folder(tmp_path):
+    from ultralytics.nn.tasks import DetectionModel
+
+    model = DetectionModel("yolo26n.yaml", nc=3, verbose=False).eval()
+    model.end2end = True
+    model = model.fuse(verbose=False).half().float()
+    pixels = torch.rand(1, 3, 320, 320)
+    with torch.no_grad():
+        theirs = model(pixels)[0][0].numpy()
+    (tmp_path / "o'brien").mkdir()
+    bundle = TorchBundle("yolo", released(model, tmp_path / "o'brien" / "fused.pt", imgsz=300), "cpu")
+    boxes, scores = bundle.run("detect", pixels.numpy())
+    assert (bundle.facts["size"], scores.shape) == ([320, 320], (2100, 3))
+    assert scores.max() == pytest.approx(theirs[0, 4], rel=1e-3)
+    assert ious(theirs[:, :4] / 320, corners_from_centres(boxes)).max(axis=1).min() > 0.99
+
+
+@pytest.mark.usefixtures("quiet_ultralytics")
+def test_an_ultralytics_model_with_another_head_is_refused(tmp_path):
+    from ultralytics.nn.tasks import RTDETRDetectionModel
+
+    layers = {
+        "backbone": [[-1, 1, "Conv", [16, 3, 8]]],
+        "head": [[[0], 1, "RTDETRDecoder", ["nc", 32, 10, 4, 2, 1]]],
+        "nc": 2,
+    }
+    with pytest.raises(ValueError, match="not a YOLO head"):
+        TorchBundle("yolo", released(RTDETRDetectionModel(layers, verbose=False), tmp_path / "other.pt"), "cpu")
+
+
 def test_owlv2_gives_the_boxes_and_scores_of_transformers(coffee, tmp_path):
     letters = "abcdefghijklmnopqrstuvwxyz"
-    tokens = ["!", *letters, *(f"{letter}</w>" for letter in letters), "<|startoftext|>", "<|endoftext|>"]
+    tokens = ["!", *letters, *(f"{letter}</w>" for letter in letters)]
+    # The real ids, 49406 and 49407: the text is pooled at the larger, and in half precision they would be equal.
+    tokens += [*map(str, range(len(tokens), 49406)), "<|startoftext|>", "<|endoftext|>"]
     tokenizer = transformers.CLIPTokenizer(
         vocab={token: index for index, token in enumerate(tokens)}, merges=[], pad_token="!", model_max_length=24
     )
@@ -122,16 +169,27 @@ def test_depth_anything_is_turned_so_that_larger_is_farther(coffee, tmp_path, ki
     model = transformers.DepthAnythingForDepthEstimation(config).eval()
     model.head.conv3.weight.data.abs_()
     processor = transformers.DPTImageProcessor(
-        size={"height": 336, "width": 518}, image_mean=[0.485, 0.456, 0.406], image_std=[0.229, 0.224, 0.225]
+        size={"height": 518, "width": 518},
+        keep_aspect_ratio=True,
+        ensure_multiple_of=14,
+        image_mean=[0.485, 0.456, 0.406],
+        image_std=[0.229, 0.224, 0.225],
     )
     model.save_pretrained(tmp_path / "depth")
     processor.save_pretrained(tmp_path / "depth")
+    pixels = processor(coffee, return_tensors="pt").pixel_values
     with torch.no_grad():
-        theirs = model(**processor(coffee, return_tensors="pt")).predicted_depth[0].numpy()
+        theirs = model(pixels).predicted_depth[0].numpy()
     for estimator in both_runtimes("depth", "depth", TransformersDepth, tmp_path / "depth"):
+        [raw] = estimator._bundle.run("depth", pixels.numpy())
+        assert raw.shape == theirs.shape == (350, 518)
+        assert np.corrcoef(raw.ravel(), theirs.ravel())[0, 1] > 0.99
         ours = estimator.estimate(coffee)
         assert np.isfinite(ours).all()
-        ranks = [values.ravel().argsort().argsort() for values in (ours, theirs)]
+        with torch.no_grad():
+            size = dict(zip(("height", "width"), ours.shape, strict=True))
+            alike = model(**processor(coffee, size=size, keep_aspect_ratio=False, return_tensors="pt"))
+        ranks = [values.ravel().argsort().argsort() for values in (ours, alike.predicted_depth.numpy())]
         assert direction * np.corrcoef(*ranks)[0, 1] > 0.9
 
 

@@ -1,7 +1,9 @@
 """Cuts each pretrained model into the plain tensor-to-tensor networks that seewhy runs."""
 
 import json
+import math
 import os
+import shutil
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -88,28 +90,37 @@ def _yolo(source: Path) -> Built:
 
         open_image, threads = PIL.Image.open, torch.get_num_threads()
         from ultralytics import YOLO
+        from ultralytics.nn.modules import Detect
 
         PIL.Image.open = open_image
         torch.set_num_threads(threads)
-        yolo = YOLO(source)
+        # ultralytics rewrites some paths (it drops apostrophes) and then looks for the missing file on GitHub.
+        yolo = YOLO(shutil.copyfile(source, Path(private, "checkpoint.pt")))
     if yolo.task != "detect":
         raise ValueError(f"it is a {yolo.task} model, not a detector")
     model = yolo.model.float().eval()
+    head = model.model[-1]
+    if not isinstance(head, Detect):
+        raise ValueError(f"its head is a {type(head).__name__}, not a YOLO head")
+    if head.cv2 is None:  # Saved after fusing, which left only the one-to-one branch; it decodes like the other.
+        head.cv2, head.cv3 = head.one2one_cv2, head.one2one_cv3
     # The head that ultralytics itself predicts with: a centre box and class scores for each anchor.
     model.end2end = False
     model = model.fuse(verbose=False)
+    stride = int(model.stride.max())
+    side = math.ceil(int(torch.tensor(yolo.overrides["imgsz"]).max()) / stride) * stride
 
     def detect(pixels: torch.Tensor) -> Tensors:
         rows = model(pixels)[0][0].T
-        return rows[:, :4] / 640, rows[:, 4:]
+        return rows[:, :4] / side, rows[:, 4:]
 
-    examples = _images((640, 640))
+    examples = _images((side, side))
     detect(*examples[0])  # The head makes its anchors on the first call, which must not be the traced one.
     facts = {
         "labels": list(model.names.values()),
         "mean": [0, 0, 0],
         "std": [1, 1, 1],
-        "size": [640, 640],
+        "size": [side, side],
         "any_size": False,
     }
     return Built({"detect": Graph(_Network(model, detect), examples)}, facts=facts | {"letterbox": True})
@@ -173,12 +184,24 @@ def _siglip(source: Path) -> Built:
 
 
 def _depth(source: Path) -> Built:
-    """At one fixed size, since Depth Anything's output size does not survive tracing."""
     model = _load("AutoModelForDepthEstimation", source)
     config, facts = model.config, _preprocessing(source)
     is_metric = getattr(config, "depth_estimation_type", "") == "metric" or config.model_type in ("zoedepth", "glpn")
-    network = _Network(model, lambda pixels: (model(pixel_values=pixels).predicted_depth[0],))
-    return Built({"depth": Graph(network, _images(facts["size"][::-1]))}, facts=facts | {"inverse": not is_metric})
+    facts["inverse"] = not is_metric
+    if config.model_type != "depth_anything":
+        network = _Network(model, lambda pixels: (model(pixel_values=pixels).predicted_depth[0],))
+        return Built({"depth": Graph(network, _images(facts["size"][::-1]))}, facts=facts)
+    head, patch = model.head, config.patch_size
+
+    def at_any_size(pixels: torch.Tensor) -> Tensors:
+        """The head is spelt out because its own forward fixes the output's size when traced."""
+        size = pixels.shape[2:]
+        fused = model.neck(model.backbone(pixels).feature_maps, size[0] // patch, size[1] // patch)[head.head_in_index]
+        hidden = torch.nn.functional.interpolate(head.conv1(fused), size, mode="bilinear", align_corners=True)
+        return (head.activation2(head.conv3(head.activation1(head.conv2(hidden))))[0, 0] * head.max_depth,)
+
+    examples = _images((20 * patch, 26 * patch), (25 * patch, 19 * patch))
+    return Built({"depth": Graph(_Network(model, at_any_size), examples)}, facts=facts | {"patch": patch})
 
 
 def _dinov2(source: Path) -> Built:
