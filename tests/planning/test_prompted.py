@@ -71,7 +71,10 @@ def test_a_dropped_condition_is_noticed(question, expression, missing):
 
 @pytest.fixture
 def endpoint(monkeypatch):
-    """A server on loopback that gives the scripted (status, body) replies in turn, repeating the last."""
+    """A server on loopback that gives the scripted (status, body) replies in turn, repeating the last.
+
+    Bytes are sent as they are, after the status line.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -80,6 +83,10 @@ def endpoint(monkeypatch):
             if status is None:
                 return
             self.send_response(status)
+            if isinstance(body, bytes):
+                self.flush_headers()
+                self.wfile.write(body)
+                return
             self.send_header("Content-Type", "application/json")
             self.send_header("Retry-After-Ms", "1")
             self.end_headers()
@@ -137,5 +144,46 @@ def test_a_dropped_connection_and_a_refused_option_are_overcome(endpoint, photo)
     assert "temperature" not in endpoint.requests[-1]
 
 
-def test_an_empty_reply_is_an_error(endpoint, photo):
-    assert "empty reply" in ask_through(endpoint, photo, (200, None)).error["message"]
+JSON_HEADER = b"Content-Type: application/json\r\n"
+
+
+def whole(reply):
+    return JSON_HEADER + b"\r\n" + json.dumps(reply).encode()
+
+
+def choice(ending="stop", **message):
+    return whole({"choices": [{"message": message, "finish_reason": ending}]})
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        (None, "empty reply"),
+        ("<think>Two, I suppose.</think>\n", "empty reply"),
+        (whole({"choices": []}), "empty reply"),
+        (choice("length", content=GOOD[: -len(" + 1\n")]), "token limit"),
+        (choice("length", content=None), "token limit"),
+        (choice(content=None, refusal="Not with people."), "declined to answer: Not with people."),
+        (choice("content_filter", content=GOOD), "content filter"),
+        (whole({"error": {"message": "No provider for sk-very-secret"}}), "failed: No provider for [key]"),
+        (b"Content-Type: text/html\r\n\r\n<html></html>", "ends in /v1"),
+        (choice(content=GOOD)[:-9], "incomplete or not JSON"),
+    ],
+)
+def test_a_reply_that_holds_no_whole_answer_is_an_error_that_says_why(endpoint, photo, body, reason):
+    assert reason in ask_through(endpoint, photo, (200, body)).error["message"]
+
+
+def test_a_reply_in_parts_is_read_without_its_thinking(endpoint, photo):
+    parts = [{"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]}, {"type": "text", "text": GOOD}]
+    assert ask_through(endpoint, photo, (200, choice(content=parts))).answer == "2"
+
+
+def test_a_connection_lost_in_the_middle_of_a_reply_is_retried(endpoint, photo):
+    half = JSON_HEADER + b'Content-Length: 500\r\n\r\n{"choices": ['
+    assert ask_through(endpoint, photo, (200, half), (200, GOOD)).answer == "2"
+
+
+def test_an_address_without_a_scheme_is_explained(endpoint, photo, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", f"127.0.0.1:{endpoint.server_port}/v1")
+    assert "http://" in ask_through(endpoint, photo, (200, GOOD)).error["message"]

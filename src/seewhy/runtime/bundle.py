@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+import warnings
 from functools import cache
 from pathlib import Path
 from typing import Any, Protocol
@@ -45,12 +46,26 @@ def choose_device(wanted: str) -> str:
         "mps"
     ] * torch.backends.mps.is_available()
     if wanted == "auto":
-        return present[0] if present else "cpu"
+        return next((device for device in present if not _fault_of(device)), "cpu")
     if ("cuda:0" if wanted == "cuda" else wanted) not in present:
         raise ModelSettingError(
             f"the device {wanted} is not available; this machine has {', '.join(['cpu', *present])}"
         )
+    if fault := _fault_of(wanted):
+        raise ModelSettingError(f"the device {wanted} cannot be used: {fault}")
     return wanted
+
+
+def _fault_of(device: str) -> str:
+    """torch also lists GPUs that it cannot use: those whose driver or architecture is too old for its build."""
+    import torch
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            torch.ones(2, device=device).sum().item()
+    except (RuntimeError, AssertionError, torch.cuda.DeferredCudaCallError) as error:
+        return " ".join(str(error).split())[:200] or type(error).__name__
+    return ""
 
 
 class ExportedBundle:

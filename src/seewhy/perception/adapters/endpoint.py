@@ -45,13 +45,34 @@ class Endpoint:
             raise (ModelError if passing else ModelSettingError)(
                 self._safe(f"answered {error.status_code}: {reason}")
             ) from None
-        except (openai.APIError, ValueError) as error:
-            raise ModelError(self._safe(f"cannot be reached at {self._client.base_url.host}: {error}")) from None
-        choices = getattr(reply, "choices", None)
-        text = choices[0].message.content if choices and choices[0].message else None
-        if not text:
+        except openai.APIError as error:
+            # The client's own message is only "Connection error."
+            reason = str(error.__cause__ or "") or error.message
+            raise ModelError(
+                self._safe(f"cannot be reached at {self._client.base_url.host or 'OPENAI_BASE_URL'}: {reason}")
+            ) from None
+        except ValueError:
+            raise ModelError(f"{self._name} sent a reply that is incomplete or not JSON") from None
+        return self._text_of(reply)
+
+    def _text_of(self, reply: Any) -> str:
+        if isinstance(reply, str):
+            raise ModelSettingError(f"{self._name} sent a page instead of JSON; OPENAI_BASE_URL usually ends in /v1")
+        if error := getattr(reply, "error", None):  # Gateways report a late failure under status 200.
+            raise ModelError(self._safe(f"failed: {error.get('message', error) if isinstance(error, dict) else error}"))
+        choice = (getattr(reply, "choices", None) or [None])[0]
+        message, ending = getattr(choice, "message", None), getattr(choice, "finish_reason", None)
+        if (refusal := getattr(message, "refusal", None)) or ending == "content_filter":
+            raise ModelError(self._safe(f"declined to answer: {refusal or 'its content filter stopped the reply'}"))
+        if ending == "length":  # Half a program may still run, and half a thought would pass for the answer.
+            raise ModelError(f"{self._name} reached its token limit before it finished its reply")
+        content = getattr(message, "content", None) or ""
+        if isinstance(content, list):  # Some reasoning models send their thinking and their text as parts.
+            content = "".join(part["text"] for part in content if part.get("type") == "text")
+        text = content.rpartition("</think>")[2]
+        if not text.strip():
             raise ModelError(f"{self._name} sent an empty reply")
-        return text.rpartition("</think>")[2]
+        return text
 
     def _safe(self, message: str) -> str:
         hidden = message.replace(self._key, "[key]") if self._key else message

@@ -23,11 +23,25 @@ class TransformersModel:
         if sees and not self._processor.chat_template:
             raise ModelSettingError(f"cannot use {name}: it has no chat template")
 
+    def _templated(self, messages: list[dict[str, Any]]) -> Any:
+        from jinja2 import TemplateError
+
+        # A model that thinks first would spend the whole token limit on it.
+        switches = {"enable_thinking": False} if "enable_thinking" in str(self._processor.chat_template) else {}
+        try:
+            return self._processor.apply_chat_template(
+                messages, add_generation_prompt=True, tokenize=True, return_dict=True, return_tensors="pt", **switches
+            )
+        except TemplateError:
+            if messages[0]["role"] != "system":
+                raise
+        # Some templates refuse the system role.
+        system, first, *rest = messages
+        return self._templated([first | {"content": f"{system['content']}\n\n{first['content']}"}, *rest])
+
     def _generate(self, messages: list[dict[str, Any]], max_tokens: int) -> str:
         if self._processor.chat_template:
-            inputs = self._processor.apply_chat_template(
-                messages, add_generation_prompt=True, tokenize=True, return_dict=True, return_tensors="pt"
-            )
+            inputs = self._templated(messages)
         else:
             inputs = self._processor("".join(f"{message['content']}\n\n" for message in messages), return_tensors="pt")
         tokens = self._model.generate(**inputs.to(self._model.device), max_new_tokens=max_tokens, do_sample=False)
