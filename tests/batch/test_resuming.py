@@ -10,6 +10,7 @@ from seewhy.batch.evaluation import evaluate
 from seewhy.batch.questions import Row
 from seewhy.batch.running import one_by_one, run_batch
 from seewhy.batch.scoring import is_right
+from seewhy.errors import ModelSettingError
 
 
 @pytest.fixture
@@ -77,8 +78,22 @@ def test_formulas_stay_text_in_csv(batch, tmp_path):
         assert list(csv.DictReader(file))[3]["question"] == "'=1+1"
 
 
-@pytest.mark.parametrize("content", ["my notes", '{"run": "morning"}\n', '{"name": 1}\n'])
-def test_an_unrelated_file_is_never_overwritten(batch, tmp_path, content):
+@pytest.mark.parametrize("ending", ["", "\n"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "my notes",
+        "{",
+        '{"run": 5',
+        '{"run": "morning"}',
+        '{"run": 5, "id": "1", "km": 12}',
+        '{"run": 5, "id": "1", "question": "Unfinished',
+        '{"name": 1}',
+        json.dumps(Result(5, "1", "How many dogs?", ["photo.png"]).to_dict()),
+    ],
+)
+def test_an_unrelated_file_is_never_overwritten(batch, tmp_path, content, ending):
+    content += ending
     (tmp_path / "out.jsonl").write_text(content)
     with pytest.raises(InputError, match="not a result file"):
         batch(tmp_path / "out.jsonl")
@@ -92,6 +107,63 @@ def test_another_question_files_results_are_never_overwritten(batch, engine, tmp
         run_batch(
             tmp_path / "new.csv", tmp_path / "out.jsonl", "auto", engine.settings, one_by_one(engine.perform), print
         )
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv"])
+@pytest.mark.parametrize("note", [b"checked on Monday", b'the 5" photo\nis blurred\n'])
+def test_a_note_added_to_the_results_is_never_dropped(batch, tmp_path, name, note):
+    batch(tmp_path / name)
+    content = (tmp_path / name).read_bytes() + note
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match="not a result file"):
+        batch(tmp_path / name)
+    assert (tmp_path / name).read_bytes() == content
+
+
+@pytest.mark.parametrize("name", ["new.csv", "elsewhere/q.csv"])
+def test_other_results_among_ours_are_never_dropped(batch, engine, tmp_path, name):
+    output, other = tmp_path / "out.jsonl", tmp_path / name
+    other.parent.mkdir(exist_ok=True)
+    other.write_text("image,question\nphoto.png,Why?")
+    run_batch(other, output, "auto", engine.settings, one_by_one(engine.perform), print)
+    batch(tmp_path / "ours.jsonl")
+    output.write_bytes(output.read_bytes() + (tmp_path / "ours.jsonl").read_bytes())
+    with pytest.raises(InputError, match="not a result file"):
+        batch(output)
+
+
+def test_a_renamed_question_file_resumes(batch, engine, questions, tmp_path):
+    batch(tmp_path / "out.jsonl")
+    (tmp_path / "new.csv").write_text(questions.read_text().replace("=1+1", "Why?"))
+    carry = one_by_one(engine.perform)
+    assert run_batch(tmp_path / "new.csv", tmp_path / "out.jsonl", "auto", engine.settings, carry, print).kept == 3
+
+
+def test_results_that_name_no_folder_resume(batch, tmp_path):
+    output = tmp_path / "out.jsonl"
+    batch(output)
+    output.write_text(output.read_text().replace('"folder": ".", ', ""))
+    assert batch(output).kept == 4
+    assert batch(output, "vlm").file.outdated == 4
+
+
+def test_a_mistyped_model_costs_no_earlier_result(batch, models, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise ModelSettingError("no such model")
+
+    batch(tmp_path / "out.jsonl")
+    before = (tmp_path / "out.jsonl").read_bytes()
+    monkeypatch.setattr(models, "identity", refuse)
+    with pytest.raises(ModelSettingError):
+        batch(tmp_path / "out.jsonl", "vlm")
+    assert (tmp_path / "out.jsonl").read_bytes() == before
+
+
+def test_rows_that_fell_back_for_want_of_a_planner_are_redone(batch, models, tmp_path):
+    models.broken = {"planner"}
+    assert batch(tmp_path / "out.csv").paths["vlm"] == 3
+    models.broken = set()
+    assert batch(tmp_path / "out.csv").paths["program"] == 2
 
 
 def test_the_input_is_never_overwritten(batch, questions, tmp_path):

@@ -31,6 +31,13 @@ class Summary:
     labelled: int = 0
     right: int = 0
 
+    @property
+    def accuracy(self) -> float | None:
+        return self.right / self.labelled if self.labelled else None
+
+    def answered(self) -> Iterator[tuple[Row, Result]]:
+        return zip(self.rows, self.file.results(), strict=True)
+
 
 def by_image(rows: Iterable[Row]) -> list[Row]:
     """Rows of one image together, in the order that the images first appear."""
@@ -59,34 +66,33 @@ def one_by_one(perform: Perform) -> Carrier:
     return carry
 
 
-def _row_keys(rows: list[Row], mode: str, settings: Settings) -> dict[int, str]:
-    @cache
-    def digest(path: str) -> str:
-        try:
-            with open(path, "rb") if os.path.isfile(path) else open(os.devnull, "rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()[:32]
-        except OSError:
-            return ""
+def _file_digest(path: str) -> str:
+    """A missing file counts as empty, and a pipe is not read."""
+    try:
+        with open(path if os.path.isfile(path) else os.devnull, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+    except OSError:
+        return ""
 
+
+def _row_keys(rows: list[Row], mode: str, settings: Settings) -> dict[int, str]:
     named = [getattr(settings, name) for name in MODEL_SETTINGS]
-    common = (
-        __version__,
-        mode,
-        named,
-        any(name.startswith("openai:") for name in named) and os.environ.get("OPENAI_BASE_URL"),
-    )
-    keys = {}
-    for row in rows:
-        content = (
-            row.id,
-            row.images,
-            row.question,
-            row.task,
-            row.problem,
-            [digest(os.path.join(row.folder, name)) for name in row.images],
-        )
-        keys[row.position] = hashlib.sha256(repr((common, content)).encode()).hexdigest()[:16]
-    return keys
+    endpoint = any(name.startswith("openai:") for name in named) and os.environ.get("OPENAI_BASE_URL")
+    common, digest = (__version__, mode, named, endpoint), cache(_file_digest)
+
+    def key(row: Row) -> str:
+        digests = [digest(os.path.join(row.folder, name)) for name in row.images]
+        content = (row.id, row.images, row.question, row.task, row.problem, digests)
+        return hashlib.sha256(repr((common, content)).encode()).hexdigest()[:16]
+
+    return {row.position: key(row) for row in rows}
+
+
+def _is_worth_retrying(result: Result) -> bool:
+    if result.error:
+        return result.error["kind"] in _WORTH_RETRYING
+    # The VLM stood in for a planner that could not be reached, since any other fallback has its program.
+    return bool(result.fallback_reason) and result.program is None
 
 
 def run_batch(
@@ -106,13 +112,9 @@ def run_batch(
     def is_current(result: Result) -> bool:
         mark = result.details["row"]
         has_same_models = all(defaults.get(role, name) == name for role, name in result.models.items())
-        return (
-            keys.get(mark["position"]) == mark["key"]
-            and has_same_models
-            and (result.error or {}).get("kind") not in _WORTH_RETRYING
-        )
+        return keys.get(mark["position"]) == mark["key"] and has_same_models and not _is_worth_retrying(result)
 
-    with file.opened(is_current):
+    with file.opened(is_current, blanks=(Result.for_request(row.request(mode)) for row in rows)):
         waiting = by_image(row for row in rows if row.position not in file)
         summary = Summary(rows, file, kept=len(rows) - len(waiting))
         done = summary.kept
@@ -122,7 +124,7 @@ def run_batch(
                 file.append(stop_on_bad_setting(result), position, keys[position])
                 done += 1
                 on_progress(done, len(rows))
-    for row, result in zip(rows, file.results(), strict=True):
+    for row, result in summary.answered():
         summary.paths["error" if result.error else result.source or ""] += 1
         summary.labelled += row.has_label
         summary.right += row.has_label and is_right(row, result)
