@@ -1,17 +1,23 @@
 """chat: many questions about one scene."""
 
+import contextlib
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from .options import Mode, request_with, with_settings
+from seewhy.errors import StorageError
+from seewhy.records import Request, Result
+from seewhy.reports.trace import printable
+from seewhy.settings import Settings
+from seewhy.worker.client import Session
 
-if TYPE_CHECKING:
-    from seewhy.records import Request, Result
-    from seewhy.settings import Settings
+from .carrying import request_with
+from .inspecting import open_history
+from .options import Mode, with_settings
+from .progress import Reporter, note
 
 _COMMANDS = {
     "/program": "the last answer's program",
@@ -22,7 +28,7 @@ _COMMANDS = {
 }
 
 
-def _typed_lines(settings: "Settings") -> Iterator[str]:
+def _typed_lines(settings: Settings) -> Iterator[str]:
     if not sys.stdin.isatty():
         yield from sys.stdin
         return
@@ -30,10 +36,10 @@ def _typed_lines(settings: "Settings") -> Iterator[str]:
     from prompt_toolkit.completion import WordCompleter
     from prompt_toolkit.history import InMemoryHistory
 
-    from seewhy.store.runs import RunStore
-
     # Earlier questions come from the stored runs, so deleting a run forgets its question here too.
-    earlier = [run.result.question for run in reversed(RunStore(settings.home, settings.history_mb).search(limit=200))]
+    earlier = []
+    with contextlib.suppress(StorageError):
+        earlier = [run.result.question for run in reversed(open_history(settings).search(limit=200))]
     history = InMemoryHistory([question for question in dict.fromkeys(earlier) if question and question.isprintable()])
     prompt: PromptSession[str] = PromptSession(
         "? ", history=history, completer=WordCompleter(list(_COMMANDS), sentence=True)
@@ -48,8 +54,8 @@ def _typed_lines(settings: "Settings") -> Iterator[str]:
             return
 
 
-def _obey(command: str, scene: "Request", last: "Result | None", answer: "Callable[[Request], Result]") -> None:
-    from seewhy.reports.pictures import request_photos
+def _obey(command: str, scene: Request, last: Result | None, answer: Callable[[Request], Result]) -> None:
+    from seewhy.reports.photos import request_photos
 
     from . import rendering
 
@@ -67,23 +73,20 @@ def _obey(command: str, scene: "Request", last: "Result | None", answer: "Callab
 
 @with_settings()
 def chat(
-    images: Annotated[list[str], typer.Argument(metavar="IMAGE...")], settings: "Settings", mode: Mode = "auto"
+    images: Annotated[list[str], typer.Argument(metavar="IMAGE...")], settings: Settings, mode: Mode = "auto"
 ) -> None:
     """Ask many questions about one scene. Ctrl-C stops a question, not the chat.
 
     Example: seewhy chat kitchen.jpg
     """
-    from seewhy.reports.pictures import request_photos
-    from seewhy.reports.trace import printable
-    from seewhy.worker.client import Session
+    from seewhy.reports.photos import request_photos
 
     from . import rendering
-    from .progress import Reporter, note
 
     scene = request_with(images, mode=mode)
     request_photos(scene)
 
-    def answer(request: "Request") -> "Result":
+    def answer(request: Request) -> Result:
         with Reporter() as session.listener:
             result = session.perform(request)
         if result.error:

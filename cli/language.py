@@ -1,33 +1,27 @@
 """describe, classify, color and game."""
 
 import os
-import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from seewhy.errors import InputError
+from seewhy.settings import Settings
 
-from .asking import performed
-from .options import Box, Json, Save, numbers, request_with, with_settings
-
-if TYPE_CHECKING:
-    from seewhy.settings import Settings
+from .arguments import is_colour, numbers
+from .carrying import request_with
+from .folders import answer_each
+from .options import Box, Json, Save, with_settings
+from .output import answer
 
 Hear = Annotated[str | None, typer.Option(metavar="WORDS", help="Be the listener: which one do these words mean?")]
-
-
-def _is_colour(word: str) -> bool:
-    return not os.path.exists(word) and (
-        word.startswith("#") or bool(re.fullmatch(r"[0-9a-fA-F]{3}|[0-9a-fA-F]{6}", word))
-    )
 
 
 @with_settings()
 def describe(
     image: str,
-    settings: "Settings",
+    settings: Settings,
     box: Box = None,
     everything: Annotated[bool, typer.Option("--all", help="Give a phrase for every object.")] = False,
     purpose: Annotated[
@@ -41,40 +35,35 @@ def describe(
 
     Example: seewhy describe desk.jpg --box 170,20,410,300
     """
-    from .output import present
-
     if box and everything:
         raise InputError("give --box or --all, not both")
     options = {"box": numbers(box, "--box", 4), "purpose": purpose, "context": context}
     request = request_with([image], task="describe" if box or everything else "caption", options=options)
-    present(request, performed(settings, request), as_json=as_json, save=save)
+    answer(settings, request, as_json=as_json, save=save)
 
 
 @with_settings("device", "cache", "worker")
 def classify(
     images: Annotated[list[str], typer.Argument(metavar="IMAGE...", help="Images, and folders to walk.")],
     labels: Annotated[str, typer.Option(metavar="A,B,C", help="The classes to choose among.")],
-    settings: "Settings",
+    settings: Settings,
     as_json: Json = False,
 ) -> None:
     """Choose the label that fits each image best, with probabilities.
 
     Example: seewhy classify pet.jpg --labels cat,dog,rabbit
     """
-    from .batches import each_result, print_each
-    from .output import present
-
     fields: dict[str, Any] = {"task": "classify", "options": {"labels": labels.split(",")}}
     if len(images) > 1 or os.path.isdir(images[0]):
-        print_each(each_result(settings, images, "", **fields), as_json=as_json)
+        answer_each(settings, images, "", as_json=as_json, **fields)
     request = request_with(images, **fields)
-    present(request, performed(settings, request), as_json=as_json)
+    answer(settings, request, as_json=as_json)
 
 
 @with_settings("worker")
 def color(
     subject: Annotated[str, typer.Argument(metavar="COLOR|IMAGE", help="A hex colour, or an image.")],
-    settings: "Settings",
+    settings: Settings,
     box: Box = None,
     against: Annotated[
         list[str] | None, typer.Option(metavar="COLORS", help="Name what sets it apart from these.")
@@ -86,14 +75,15 @@ def color(
 
     Example: seewhy color "#1e90ff" --against "#000080,#40e0d0"
     """
-    from .output import present
-
+    images = [] if is_colour(subject) else [subject]
+    if images and subject.isalnum() and not os.path.exists(subject):
+        raise InputError(f"{subject} is neither a file nor a hex colour, such as '#1e90ff'")
+    if box and not images:
+        raise InputError("--box is a region of an image, so it cannot go with a hex colour")
     others = [colour for group in against or [] for colour in group.replace(",", " ").split()]
     options = {"color": subject, "box": numbers(box, "--box", 4), "against": others, "hear": hear}
-    request = request_with(
-        [] if _is_colour(subject) else [subject], hear or f"color {subject}", task="color", options=options
-    )
-    present(request, performed(settings, request), as_json=as_json)
+    request = request_with(images, hear or f"color {subject}", task="color", options=options)
+    answer(settings, request, as_json=as_json)
 
 
 @with_settings("llm", "detector", "device", "cache", "worker")
@@ -101,7 +91,7 @@ def game(
     referents: Annotated[
         list[str], typer.Argument(metavar="MATRIX|COLOR...|IMAGE...", help="A table of fits, hex colours or images.")
     ],
-    settings: "Settings",
+    settings: Settings,
     hear: Hear = None,
     say: Annotated[
         str | None,
@@ -124,8 +114,6 @@ def game(
 
     Example: seewhy game "#00008b" "#87ceeb" "#228b22" --hear "the darker blue"
     """
-    from .output import present
-
     if hear and say:
         raise InputError("give --hear or --say, not both")
     options: dict[str, Any] = {"hear": hear, "say": say, "among": among, "rationality": rationality}
@@ -133,7 +121,7 @@ def game(
     if converge or levels is not None:
         options["depth"] = None if converge else levels
     images = []
-    if all(map(_is_colour, referents)):
+    if all(map(is_colour, referents)):
         options["colors"] = referents
     elif len(referents) == 1 and Path(referents[0]).suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx", ".ods"):
         from seewhy.batch.tables import read_matrix
@@ -142,4 +130,4 @@ def game(
     else:
         images = referents
     request = request_with(images, hear or (f"say {say}" if say else ""), task="game", options=options)
-    present(request, performed(settings, request), as_json=as_json, save=save)
+    answer(settings, request, as_json=as_json, save=save)

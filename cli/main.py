@@ -1,31 +1,36 @@
-"""The entry point. Commands import what they need when they run, so that starting stays quick."""
+"""The entry point. Commands import what is slow to load when they run, so that starting stays quick."""
 
+import os
 import sys
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Annotated
 
 import typer
 
 from seewhy import __version__
 from seewhy.errors import SeewhyError
+from seewhy.records import Result
 
-from . import asking, batches, chat, inspecting, language, upkeep
+from . import asking, batches, chat, editing, evaluating, folders, inspecting, language, programs, upkeep
+from .output import exit_status, print_json
+from .progress import note
 
 _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "Ask": {
         "ask": asking.ask,
         "chat": chat.chat,
-        "filter": batches.filter_images,
+        "filter": folders.filter_images,
         "batch": batches.batch,
-        "eval": batches.evaluate,
+        "eval": evaluating.evaluate,
     },
     "See why": {
         "show": inspecting.show,
-        "edit": inspecting.edit,
+        "edit": editing.edit,
         "history": inspecting.history,
-        "corrections": inspecting.corrections,
+        "corrections": editing.corrections,
     },
-    "Programs": {"plan": asking.plan, "check": asking.check, "run": asking.run},
+    "Programs": {"plan": programs.plan, "check": programs.check, "run": programs.run},
     "Point and describe": {
         "locate": asking.locate,
         "describe": language.describe,
@@ -68,27 +73,37 @@ def build_app() -> typer.Typer:
 
 def _with_ray_address(arguments: list[str]) -> list[str]:
     """Typer has no option whose value is optional, so a bare `--ray` is given one."""
-    following = [*arguments[1:], ""]
+
+    def is_address(word: str) -> bool:
+        return word in ("auto", "local") or word.rpartition(":")[2].isdecimal()
+
     return [
-        "--ray=local"
-        if argument == "--ray" and not (after in ("auto", "local") or after.rpartition(":")[2].isdecimal())
-        else argument
-        for argument, after in zip(arguments, following, strict=False)
+        "--ray=local" if argument == "--ray" and not is_address(following) else argument
+        for argument, following in pairwise([*arguments, ""])
     ]
+
+
+def _run() -> None:
+    try:
+        build_app()(_with_ray_address(sys.argv[1:]))
+    except SeewhyError as error:
+        if "--json" in sys.argv:
+            print_json(Result().fail(error).to_dict())
+        note(f"seewhy: {error}")
+        sys.exit(exit_status(error.kind))
+    finally:
+        sys.stdout.flush()
 
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        build_app()(_with_ray_address(sys.argv[1:]))
-    except (SeewhyError, OSError) as error:
-        from seewhy.records import Result
-
-        from .output import exit_status, print_json
-        from .progress import note
-
-        if "--json" in sys.argv and isinstance(error, SeewhyError):
-            print_json(Result().fail(error).to_dict())
-        note(f"seewhy: {error}")
-        sys.exit(exit_status(getattr(error, "kind", "")))
+        _run()
+    except OSError as error:
+        # Python would try the unwritten output again as it exits, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            place = f"{error.filename}: " if error.filename else ""
+            note(f"seewhy: {place}{error.strerror or error}")
+        sys.exit(1)

@@ -3,51 +3,52 @@
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import typer
 
 from seewhy.errors import InputError, ModelSettingError
-from seewhy.reports.trace import printable
+from seewhy.records import Request, Result
+from seewhy.reports.trace import caveats, printable
+from seewhy.settings import Settings
 
+from .carrying import performed
 from .progress import note
 
-if TYPE_CHECKING:
-    from seewhy.records import Request, Result
-    from seewhy.reports.pictures import Photo
+_USAGE_ERRORS = (InputError.kind, ModelSettingError.kind)
 
 
-def exit_status(kind: str) -> int:
-    return 2 if kind in (InputError.kind, ModelSettingError.kind) else 1
+def exit_status(kind: str | None) -> int:
+    return 2 if kind in _USAGE_ERRORS else 1
 
 
 def print_json(value: object) -> None:
     print(json.dumps(value), flush=True)
 
 
-def end_on_error(result: "Result") -> None:
+def end_on_error(result: Result) -> None:
     if result.error:
         note(f"seewhy: {result.error['message']}")
-        raise typer.Exit(exit_status(result.error["kind"]))
+        raise typer.Exit(exit_status(result.error_kind))
 
 
-def save_annotated(path: Path, result: "Result", photos: "list[Photo]") -> None:
-    from seewhy.reports import pictures, trace
-
-    if not photos:
-        raise InputError("this run has no picture to save")
-    pictures.refuse_overwriting(path, result.images)
-    pictures.save_picture(pictures.annotated(photos, trace.marks(result)), path)
-
-
-def present(
-    request: "Request", result: "Result", *, as_json: bool, explain: bool = False, save: Path | None = None
+def answer(
+    settings: Settings,
+    request: Request,
+    *,
+    as_json: bool,
+    explain: bool = False,
+    save: Path | None = None,
+    crop: Path | None = None,
 ) -> None:
-    photos = []
-    if (explain or save) and exit_status((result.error or {}).get("kind", "")) != 2:
-        from seewhy.reports.pictures import request_photos
+    """Performs a request and presents its result. Only what is asked for is imported, to keep a plain answer quick."""
+    if explain or save or crop:
+        from seewhy.reports import pictures
+        from seewhy.reports.photos import request_photos
 
-        photos = request_photos(request)
+        for path in filter(None, (save, crop)):
+            pictures.check_picture_path(path, request.images)
+    result = performed(settings, request)
+    photos = request_photos(request) if (explain or save) and result.error_kind not in _USAGE_ERRORS else []
     if as_json:
         print_json(result.to_dict())
     elif (explain and photos) or (sys.stdout.isatty() and not result.error):
@@ -55,11 +56,11 @@ def present(
 
         rendering.show_result(result, photos, explain=explain)
     elif not result.error:
-        print(printable(result.answer))
-        if result.fallback_reason:
-            note(f"The VLM answered because {result.fallback_reason}.")
-        if result.details.get("ambiguous"):
-            note(f"{len(result.boxes)} objects match; this is the likeliest.")
+        print(printable(result.answer), flush=True)
+        for caveat in caveats(result):
+            note(caveat)
     if save and photos:
-        save_annotated(save, result, photos)
+        pictures.save_annotated(save, result, photos)
+    if crop and result.boxes:
+        pictures.save_crop(crop, request, result)
     end_on_error(result)

@@ -23,6 +23,7 @@ class Reporter:
         self._display: rich.progress.Progress | None = None
         self._status, self._rows = Progress("Working"), (0, 0)
         self._tasks: dict[str, Any] = {}
+        self._noted: set[str] = set()
         self._lock = threading.Lock()
         self._timer = threading.Timer(_QUIET_SECONDS, self._start)
 
@@ -40,7 +41,9 @@ class Reporter:
             self._display.stop()
 
     def __call__(self, progress: Progress) -> None:
-        if progress.note:
+        # What is wrong for one row of a batch, such as a full disk, is wrong for each.
+        if progress.note and progress.message not in self._noted:
+            self._noted.add(progress.message)
             note(progress.message)
         self._status = progress
         self._refresh()
@@ -65,27 +68,23 @@ class Reporter:
         self._display = display
         self._refresh()
 
+    def _bar(self, display: "rich.progress.Progress") -> tuple[str, str, int, int]:
+        """The name, text, count and total of what to show: a download, else the rows, else a spinner."""
+        status, (done, total) = self._status, self._rows
+        if status.total:
+            size = f"{(status.done or 0) / 1e6:,.0f} of {status.total / 1e6:,.0f} MB"
+            return status.message, f"{printable(status.message)} {size}", status.done or 0, status.total
+        if total:
+            speed = next((task.speed for task in display.tasks if task.id == self._tasks.get("rows")), None)
+            rate = f", {speed:.1f} a second" if speed else ""
+            return "rows", f"{done:,} of {total:,}{rate}", done, total
+        return "", printable(status.message), 0, 0
+
     def _refresh(self) -> None:
         with self._lock:
             if not self._display:
                 return
-            status, (done, total) = self._status, self._rows
-            size = f" {(status.done or 0) / 1e6:,.0f} of {status.total / 1e6:,.0f} MB" if status.total else ""
-            if total and not status.total:
-                speed = next((task.speed for task in self._display.tasks if task.id == self._tasks.get("rows")), None)
-                name, text, completed, whole = (
-                    "rows",
-                    f"{done:,} of {total:,}" + (f", {speed:.1f} a second" if speed else ""),
-                    done,
-                    total,
-                )
-            else:
-                name, text, completed, whole = (
-                    status.message if status.total else "",
-                    printable(status.message) + size,
-                    status.done or 0,
-                    status.total or 0,
-                )
+            name, text, completed, whole = self._bar(self._display)
             if name not in self._tasks:
                 self._tasks[name] = self._display.add_task(text, total=whole or None, completed=completed)
             for other, task in self._tasks.items():

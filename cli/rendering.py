@@ -1,5 +1,6 @@
 """Results on a terminal. Text from users and models goes in as `Text`, never as markup."""
 
+import difflib
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -15,7 +16,7 @@ from seewhy.reports import trace
 from seewhy.reports.trace import printable
 
 if TYPE_CHECKING:
-    from seewhy.reports.pictures import Photo
+    from seewhy.reports.photos import Photo
 
 _PICTURE_COLUMNS, _PICTURE_ROWS = 64, 20
 _MOST_STEPS_A_LINE = 6
@@ -64,10 +65,8 @@ def show_result(
     if not result.error:
         screen.print(text(trace.headline(result), "bold green"))
         screen.print(text(trace.provenance(result), "dim"))
-    if result.fallback_reason:
-        screen.print(text(f"The VLM answered because {result.fallback_reason}.", "yellow"))
-    if result.details.get("ambiguous"):
-        screen.print(text(f"{len(result.boxes)} objects match; the likeliest comes first.", "yellow"))
+    for caveat in trace.caveats(result):
+        screen.print(text(caveat, "yellow"))
     _show_details(screen, result)
     if result.program and with_program:
         screen.print()
@@ -75,6 +74,18 @@ def show_result(
             _show_steps(screen, result)
         else:
             screen.print(Padding(highlighted(result.program), (0, 2), expand=False))
+
+
+def show_change(before: Result, program: str, after: Result) -> None:
+    screen = console()
+    for line in difflib.ndiff((before.program or "").splitlines(), program.splitlines()):
+        if colour := {"+": "green", "-": "red"}.get(line[0]):
+            screen.print(text(line[0] + line[2:], colour))
+    show_result(after, explain=True)
+    if not after.error:
+        is_same = after.answer == before.answer
+        change = f"is still {after.answer}" if is_same else f"changed from {before.answer} to {after.answer}"
+        screen.print(text(f"The answer {change}.", "bold"))
 
 
 def _show_photos(screen: Console, result: Result, photos: "Sequence[Photo]") -> None:
@@ -94,18 +105,17 @@ def _show_photos(screen: Console, result: Result, photos: "Sequence[Photo]") -> 
 def _show_steps(screen: Console, result: Result) -> None:
     assert result.program
     for line, code in zip(trace.lines_of(result), highlighted(result.program).split(allow_blank=True), strict=False):
-        screen.print(
-            Text.assemble(
-                (f"{line.number:>3}{'✗' if line.failed else ' '} ", "bold red" if line.failed else "dim"), code
-            )
-        )
+        margin = (f"{line.number:>3}✗ ", "bold red") if line.failed else (f"{line.number:>3}  ", "dim")
+        screen.print(Text.assemble(margin, code))
         notes = [
             Text.assemble(text(trace.step_summary(step), "cyan"), "  ", text(trace.step_notes(step), "dim"))
             for step in line.steps
         ]
         if len(notes) > _MOST_STEPS_A_LINE:
             notes[_MOST_STEPS_A_LINE:] = [text(f"and {len(notes) - _MOST_STEPS_A_LINE} more calls", "dim")]
-        for remark in notes + [text(f"= {line.value}", "cyan")] * bool(line.value):
+        if line.value:
+            notes.append(text(f"= {line.value}", "cyan"))
+        for remark in notes:
             screen.print(Padding(remark, (0, 0, 0, 11), expand=False))
     if printed := result.details.get("printed"):
         screen.print(Text(printable(printed.rstrip(), keep_lines=True), "dim"))
@@ -116,15 +126,9 @@ def _show_steps(screen: Console, result: Result) -> None:
 def _show_details(screen: Console, result: Result) -> None:
     details = result.details
     if "probabilities" in details:
-        screen.print(
-            table(
-                ["", "", ""],
-                [
-                    (name, f"{chance:4.0%}", "█" * round(20 * chance))
-                    for name, chance in list(details["probabilities"].items())[:10]
-                ],
-            )
-        )
+        likeliest = list(details["probabilities"].items())[:10]
+        bars = [(name, f"{chance:4.0%}", "█" * round(20 * chance)) for name, chance in likeliest]
+        screen.print(table(["", "", ""], bars))
     if len(details.get("descriptions", [])) > 1:
         screen.print(table(["box", "phrase"], [(entry["box"], entry["phrase"]) for entry in details["descriptions"]]))
     if "pragmatic" in details:
@@ -134,32 +138,19 @@ def _show_details(screen: Console, result: Result) -> None:
 def game_table(result: Result) -> Table:
     """Utterances down the side, and the literal and pragmatic agents side by side."""
     details = result.details
-    is_speaker = details["role"] == "speaker"
-    utterances, referents = (
-        (details["columns"], details["rows"]) if is_speaker else (details["rows"], details["columns"])
-    )
-    literal, pragmatic = (
-        list(zip(*details[agent], strict=True)) if is_speaker else details[agent] for agent in ("literal", "pragmatic")
-    )
+    utterances, referents = details["rows"], details["columns"]
+    agents = {agent: details[agent] for agent in ("literal", "pragmatic")}
+    if details["role"] == "speaker":
+        utterances, referents = referents, utterances
+        agents = {agent: list(zip(*chances, strict=True)) for agent, chances in agents.items()}
     shown = range(min(len(referents), _MOST_GAME_COLUMNS))
-    rows = [
-        [
-            utterance,
-            *(
-                text(f"{agent[row][column]:.2f}", style)
-                for agent, style in ((literal, ""), (pragmatic, "cyan"))
-                for column in shown
-            ),
-        ]
-        for row, utterance in enumerate(utterances)
-    ]
-    headings = [
-        f"{agent}\t{column + 1}" if column == 0 else f"\t{column + 1}"
-        for agent in ("literal", "pragmatic")
-        for column in shown
-    ]
-    grid = table(["", *headings], rows, f"The {details['role']}")
-    for column, heading in zip(grid.columns[1:], headings, strict=True):
-        column.header = heading.replace("\t", "\n")
-    grid.caption, grid.caption_justify = text("  ".join(f"{place + 1}: {referents[place]}" for place in shown)), "left"
+    grid = table([""], [], f"The {details['role']}")
+    for agent in agents:
+        for place in shown:
+            grid.add_column(f"{'' if place else agent}\n{place + 1}", style="cyan" if agent == "pragmatic" else "")
+    for row, utterance in enumerate(utterances):
+        cells = (f"{chances[row][place]:.2f}" for chances in agents.values() for place in shown)
+        grid.add_row(text(utterance), *cells)
+    grid.show_header, grid.caption_justify = True, "left"
+    grid.caption = text("  ".join(f"{place + 1}: {referents[place]}" for place in shown))
     return grid

@@ -1,20 +1,23 @@
 """models, doctor and worker."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, NoReturn
 
 import typer
 
+from seewhy.settings import Settings
+from seewhy.worker.client import running_worker, stop_worker
+
 from .options import Json, with_settings
+from .output import print_json
+from .progress import Reporter
 
 if TYPE_CHECKING:
     from seewhy.models.upkeep import Finding
-    from seewhy.settings import Settings
 
 _MODEL_FLAGS = ("llm", "vlm", "detector", "depth", "device")
 
 
-def _report(findings: "list[Finding]", *, as_json: bool) -> None:
-    from .output import print_json
+def _report(findings: "list[Finding]", *, as_json: bool) -> NoReturn:
     from .rendering import console, table, text
 
     if as_json:
@@ -30,7 +33,7 @@ def _report(findings: "list[Finding]", *, as_json: bool) -> None:
 
 @with_settings(*_MODEL_FLAGS)
 def models(
-    settings: "Settings",
+    settings: Settings,
     action: Annotated[
         Literal["list", "fetch", "upgrade", "check"],
         typer.Argument(help="fetch gets all for offline use; upgrade tries better ones."),
@@ -42,10 +45,7 @@ def models(
     Example: seewhy models fetch
     """
     from seewhy.models.upkeep import role_table, tend_models
-    from seewhy.worker.client import stop_worker
 
-    from .output import print_json
-    from .progress import Reporter
     from .rendering import console, table
 
     if action != "list":
@@ -64,7 +64,7 @@ def models(
 
 
 @with_settings(*_MODEL_FLAGS)
-def doctor(settings: "Settings", as_json: Json = False) -> None:
+def doctor(settings: Settings, as_json: Json = False) -> None:
     """Check the installation, and say which sandbox guards are active.
 
     Example: seewhy doctor
@@ -79,9 +79,6 @@ def worker(action: Annotated[Literal["status", "stop"], typer.Argument()] = "sta
 
     Example: seewhy worker stop
     """
-    from seewhy.settings import Settings
-    from seewhy.worker.client import running_worker, stop_worker
-
     settings = Settings.load()
     if action == "stop":
         print("stopped" if stop_worker(settings) else "not running")

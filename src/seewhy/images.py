@@ -51,13 +51,16 @@ def digest_of(data: bytes) -> str:
 
 
 def read_image_file(path: Path, name: str) -> bytes:
+    if not name:
+        raise InputError("an image's name is empty")
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"{name}: the file is larger than the limit of {MAX_FILE_BYTES >> 30} GB")
         with path.open("rb") as file:
             return file.read(MAX_FILE_BYTES if not path.is_file() else -1)
     except FileNotFoundError:
-        raise InputError(f"{name}: no such file") from None
+        hint = "; seewhy reads files, so download it first" if name.startswith(("http://", "https://")) else ""
+        raise InputError(f"{name}: no such file{hint}") from None
     except IsADirectoryError:
         raise InputError(f"{name}: is a folder, not an image") from None
     except (OSError, ValueError) as error:
@@ -113,9 +116,8 @@ def _to_8_bits(image: Image.Image) -> Image.Image:
         values = np.nan_to_num(np.asarray(image, dtype=np.float32))
         peak = float(values.max())
         # Instruments store 8 to 14 bits in 16-bit files, which would otherwise come out black.
-        full_scale = (
-            1.0 if image.mode == "F" and peak <= 1 else 2.0 ** max(math.ceil(math.log2(max(peak, 0) + 1)), 8) - 1
-        )
+        bits = max(math.ceil(math.log2(max(peak, 0) + 1)), 8)
+        full_scale = 1.0 if image.mode == "F" and peak <= 1 else 2.0**bits - 1
         return Image.fromarray((values.clip(0) * (255 / full_scale)).round().astype(np.uint8))
     if image.mode in ("1", "L", "LA"):
         return image.convert("LA" if image.has_transparency_data else "L")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from seewhy.errors import InputError, SeewhyError
+from seewhy.errors import InputError, ModelSettingError, SeewhyError
 
 MODES = ("auto", "program", "vlm")
 
@@ -72,9 +72,14 @@ class Result:
         self.answer, self.source, self.confidence, self.boxes = None, None, 0.0, []
         return self
 
+    @property
+    def error_kind(self) -> str | None:
+        return self.error["kind"] if self.error else None
+
     def raise_for_error(self) -> Self:
         if self.error:
-            error = (InputError if self.error["kind"] == InputError.kind else SeewhyError)(self.error["message"])
+            known = {error.kind: error for error in (InputError, ModelSettingError)}
+            error = known.get(self.error["kind"], SeewhyError)(self.error["message"])
             error.kind = self.error["kind"]
             raise error
         return self

@@ -4,15 +4,17 @@ import base64
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from seewhy import images
 from seewhy.errors import InputError
 from seewhy.images import Picture
 from seewhy.records import Request
-from seewhy.runtime.bundle import Array
 from seewhy.store.cache import Cache
 from seewhy.store.runs import Source
+
+if TYPE_CHECKING:
+    from seewhy.runtime.bundle import Array
 
 MAX_QUESTION_CHARACTERS = 1000
 MAX_IMAGES = 16
@@ -29,6 +31,12 @@ def request_for(image: Any, question: str, **fields: Any) -> Request:
     return Request(question, names, image_data=data, **fields)
 
 
+def image_bytes(request: Request, name: str) -> bytes:
+    if name in request.image_data:
+        return base64.b64decode(request.image_data[name])
+    return images.read_image_file(Path(request.folder, name), name)
+
+
 def open_scene(request: Request, cache: Cache) -> list[Picture]:
     if len(request.images) > MAX_IMAGES:
         raise InputError(
@@ -40,14 +48,13 @@ def open_scene(request: Request, cache: Cache) -> list[Picture]:
         raise InputError("the question is not valid UTF-8 text")
     pictures = []
     for name in request.images:
-        given = request.image_data.get(name)
-        data = images.read_image_file(Path(request.folder, name), name) if given is None else base64.b64decode(given)
+        data = image_bytes(request, name)
         pictures.append(cache.transient(("picture", images.digest_of(data)), partial(images.decode, data, name)))
     return pictures
 
 
 def as_stored(
-    request: Request, pictures: list[Picture], depth_map: Callable[[Picture], Array] | None
+    request: Request, pictures: list[Picture], depth_map: "Callable[[Picture], Array] | None"
 ) -> tuple[list[Source], dict[str, Callable[[], bytes]]]:
     sources, previews = [], dict[str, Callable[[], bytes]]()
     for name, picture in zip(request.images, pictures, strict=False):

@@ -1,15 +1,15 @@
-import contextlib
 import csv
 import json
 import unicodedata
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from seewhy import InputError
 from seewhy.batch.questions import read_questions
+from seewhy.batch.tables import read_matrix
 
 CLEAN = 'image,question,answer\nphotos/café.jpg,"Is it red, or not?",yes\nb.jpg,How many?,3\n'
 EXPECTED = [(["photos/café.jpg"], "Is it red, or not?", ["yes"]), (["b.jpg"], "How many?", ["3"])]
@@ -107,30 +107,87 @@ def test_a_bad_row_is_named_and_the_rest_are_read(tmp_path):
     assert problems[2] is None
 
 
-def test_any_question_survives_any_delimiter(tmp_path):
+def test_any_table_survives_any_dialect(tmp_path):
+    letters = st.characters(codec="utf-8", exclude_categories=["Cc"], include_characters='\n\t",;|')
+    cells = st.text(letters, min_size=1, max_size=12).filter(str.strip)
+
     @given(
-        st.text(st.characters(codec="utf-8", exclude_categories=["Cc"], include_characters='\n",;'), min_size=1).filter(
-            str.strip
+        st.lists(st.fixed_dictionaries({"question": cells, "answer": cells, "id": cells}), min_size=1, max_size=3),
+        st.permutations(["image", "question", "answer", "id"]),
+        st.fixed_dictionaries(
+            {
+                "delimiter": st.sampled_from(",;\t|"),
+                "quoting": st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+                "lineterminator": st.sampled_from(["\n", "\r\n"]),
+            }
         ),
-        st.sampled_from(",;\t"),
+        st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
     )
-    def survives(question, delimiter):
-        with (tmp_path / "q.csv").open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file, delimiter=delimiter).writerows([["image", "question"], ["a.jpg", question]])
-        assert read_questions(tmp_path / "q.csv")[0].question == unicodedata.normalize("NFC", question.strip())
+    def survives(records, columns, dialect, encoding):
+        with (tmp_path / "q.csv").open("w", encoding=encoding, newline="") as file:
+            writer = csv.DictWriter(file, columns, restval="a.jpg", **dialect)
+            writer.writeheader()
+            writer.writerows(records)
+        assert [(row.id, row.question, row.answers) for row in read_questions(tmp_path / "q.csv")] == [
+            (record["id"].strip(), unicodedata.normalize("NFC", record["question"].strip()), [record["answer"].strip()])
+            for record in records
+        ]
 
     survives()
 
 
-def test_any_bytes_give_rows_or_an_input_error(tmp_path):
-    @given(
-        st.sampled_from([b"", b"image,question\n", b'{"image": ']),
-        st.binary(max_size=40),
-        st.sampled_from(["q.csv", "q.jsonl", "q.json", "q.xlsx"]),
-    )
-    def reads(start, rest, name):
-        (tmp_path / name).write_bytes(start + rest)
-        with contextlib.suppress(InputError):
-            assert read_questions(tmp_path / name)
+def test_any_record_is_a_usable_row_or_names_its_line(tmp_path):
+    odd = st.sampled_from(["", "~\0", "\ud800", "[]", "a|", "locate", "nan,1,2,3", 10**400, [1, 2, 3, 10**400]])
+    values = odd | st.recursive(st.none() | st.booleans() | st.floats() | st.text(max_size=4), st.lists, max_leaves=4)
+    good = {"image": "a.jpg", "question": "Red?"}
+
+    @settings(max_examples=200)
+    @given(st.dictionaries(st.sampled_from(["image", "Image", "question", "task", "answer", "box", "kind"]), values))
+    @example({"image": "~\0"})
+    @example({"box": [1, 2, 3, 10**400]})
+    @example({"id": float("nan")})
+    def reads(changes):
+        (tmp_path / "q.jsonl").write_text("\n".join(map(json.dumps, [good, good | changes, good])))
+        first, row, last = read_questions(tmp_path / "q.jsonl")
+        assert first.question == last.question == "Red?"
+        assert row.problem.startswith("q.jsonl, line 2: ") if row.problem else row.question and all(row.images)
+        assert json.dumps(vars(row), allow_nan=False)
 
     reads()
+
+
+def test_any_damage_gives_rows_or_an_input_error_that_names_the_file(tmp_path):
+    book = openpyxl.Workbook()
+    for cells in csv.reader(CLEAN.splitlines()):
+        book.active.append(cells)
+    book.save(tmp_path / "q.xlsx")
+    files = {
+        "q.csv": CLEAN.encode(),
+        "q.json": json.dumps(RECORDS).encode(),
+        "q.jsonl": "\n".join(map(json.dumps, RECORDS)).encode(),
+        "q.xlsx": (tmp_path / "q.xlsx").read_bytes(),
+    }
+
+    @settings(max_examples=200)
+    @given(st.sampled_from(list(files)), st.floats(0, 1), st.binary(max_size=4), st.sampled_from([0, 1, 9, 10**6]))
+    def reads(name, share, inserted, removed):
+        place = int(share * len(files[name]))
+        (tmp_path / name).write_bytes(files[name][:place] + inserted + files[name][place + removed :])
+        try:
+            rows = read_questions(tmp_path / name)
+        except InputError as error:
+            assert name in str(error)
+        else:
+            assert any(row.question for row in rows)
+
+    reads()
+
+
+def test_null_in_a_table_means_that_nothing_matches(tmp_path):
+    (tmp_path / "q.csv").write_text("image,question,task,box\na.jpg,the cat,locate,null\na.jpg,the dog,locate,\n")
+    assert [row.has_label for row in read_questions(tmp_path / "q.csv")] == [True, False]
+
+
+def test_a_blank_column_does_not_shift_a_games_table(tmp_path):
+    (tmp_path / "game.csv").write_text(",A,,B\nblue,1,,1\ncyan,1\n")
+    assert read_matrix(tmp_path / "game.csv")["fit"] == [[1, 1], [1, 0]]

@@ -7,7 +7,7 @@ from playwright.sync_api import sync_playwright
 
 from seewhy import Request
 from seewhy.reports.pages import Card, write_gallery, write_run_page
-from seewhy.reports.pictures import stored_photos
+from seewhy.reports.photos import stored_photos
 from seewhy.reports.trace import printable
 
 HOSTILE = "</title><img src=x onerror=\"document.title='hacked'\"> [bold]{{ 7*7 }}"

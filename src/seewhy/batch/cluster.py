@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 import os
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -40,10 +41,9 @@ def on_ray(address: str, settings: Settings) -> Carrier:
         try:
             cores = [node["Resources"].get("CPU", 0) for node in ray.nodes() if node["Alive"]]
             each = max(min(_CORES_AN_ENGINE, max(cores)), 1)
-            blocks = -(-len(rows) // _ROWS_A_BLOCK)
-            pool = ray.data.ActorPoolStrategy(
-                min_size=1, max_size=max(min(int(sum(count // each for count in cores)), blocks), 1)
-            )
+            blocks = math.ceil(len(rows) / _ROWS_A_BLOCK)
+            engines = int(sum(count // each for count in cores))
+            pool = ray.data.ActorPoolStrategy(min_size=1, max_size=max(min(engines, blocks), 1))
             dataset = ray.data.from_items([{"row": json.dumps(vars(row))} for row in rows], override_num_blocks=blocks)
             answered = dataset.map(
                 _EngineActor, fn_constructor_args=(overrides, mode, is_local), compute=pool, num_cpus=each
@@ -83,12 +83,8 @@ def import_ray(*, loopback_only: bool) -> Any:
 def _connected(address: str) -> Any:
     ray = import_ray(loopback_only=address == LOCAL or address.startswith(("127.", "localhost:")))
     try:
-        ray.init(
-            address,
-            logging_level=logging.ERROR,
-            log_to_driver=False,
-            **({"include_dashboard": False} if address == LOCAL else {}),
-        )
+        options = {"include_dashboard": False} if address == LOCAL else {}
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
     except (ConnectionError, ValueError, RuntimeError) as error:
         raise InputError(f"cannot reach Ray at {address}: {str(error).strip().splitlines()[0]}") from None
     logging.getLogger("ray.data").setLevel(logging.ERROR)

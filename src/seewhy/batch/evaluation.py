@@ -19,8 +19,14 @@ class Suite:
     results: dict[str, list[Result]]
     """For each mode, one for each row."""
 
+    def answered(self, mode: str) -> list[tuple[Row, Result]]:
+        return list(zip(self.rows, self.results[mode], strict=True))
+
     def rights(self, mode: str) -> list[bool]:
-        return [scoring.is_right(row, result) for row, result in zip(self.rows, self.results[mode], strict=True)]
+        return [scoring.is_right(row, result) for row, result in self.answered(mode)]
+
+    def wrong(self, mode: str) -> list[tuple[Row, Result]]:
+        return [(row, result) for row, result in self.answered(mode) if not scoring.is_right(row, result)]
 
     def scores(self) -> dict[str, Any]:
         modes = {mode: self._mode_scores(mode) for mode in self.results}
@@ -61,23 +67,15 @@ def evaluate(
     suites, done, total = [], 0, sum(len(rows) for _, rows in files)
     for path, rows in files:
         # The VLM gives no boxes, so it has no score on a file of locate rows.
-        wanted = [
-            mode
-            for mode in modes
-            if mode != "vlm" or len(modes) == 1 or any(row.task == "ask" and row.has_label for row in rows)
-        ]
-        found: dict[int, list[Result]] = {}
+        has_questions = any(row.task == "ask" and row.has_label for row in rows)
+        wanted = [mode for mode in modes if mode != "vlm" or has_questions] or modes
+        found: dict[tuple[str, int], Result] = {}
         for row in by_image(rows):
-            found[row.position] = [stop_on_bad_setting(answer_row(perform, row, mode, record=False)) for mode in wanted]
+            for mode in wanted:
+                found[mode, row.position] = stop_on_bad_setting(answer_row(perform, row, mode, record=False))
             done += 1
             on_progress(done, total)
-        suites.append(
-            Suite(
-                path.stem,
-                rows,
-                {mode: [found[row.position][place] for row in rows] for place, mode in enumerate(wanted)},
-            )
-        )
+        suites.append(Suite(path.stem, rows, {mode: [found[mode, row.position] for row in rows] for mode in wanted}))
     return suites
 
 

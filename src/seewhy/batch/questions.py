@@ -1,6 +1,7 @@
 """Reads a question file into rows."""
 
 import json
+import math
 import os
 import re
 import unicodedata
@@ -9,12 +10,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from seewhy.batch.folders import has_image_suffix
 from seewhy.batch.tables import cell_text, read_table, read_text
 from seewhy.errors import InputError
 from seewhy.records import Request
 
 _ALIASES = {"query": "question", "images": "image", "image_name": "image", "image_path": "image", "sample_id": "id"}
 _COLUMNS = ("image", "question", "id", "task", "answer", "box", "kind")
+_NULLS = ("null", "none")
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,10 @@ class Row:
     has_label: bool = False
     kind: str = ""
     problem: str | None = None
+
+    @property
+    def expected(self) -> str:
+        return " or ".join(self.answers) or str(self.box or "nothing")
 
     def request(self, mode: str, *, record: bool = True) -> Request:
         """Without the labels: the system never sees them."""
@@ -60,11 +67,11 @@ def _table_records(path: Path) -> Iterator[tuple[str, Any]]:
     )
     _columns(header, str(path))
     for line, cells in lines:
-        surplus = f"{len(cells)} cells under {len(header)} headings; put quotes around text that holds the separator"
-        yield (
-            f"line {line}",
-            InputError(surplus) if any(cells[len(header) :]) else dict(zip(header, cells, strict=False)),
-        )
+        if any(cells[len(header) :]):
+            advice = "put quotes around text that holds the separator"
+            yield f"line {line}", InputError(f"{len(cells)} cells under {len(header)} headings; {advice}")
+        else:
+            yield f"line {line}", dict(zip(header, cells, strict=False))
 
 
 def _json_records(path: Path) -> Iterator[tuple[str, Any]]:
@@ -75,14 +82,15 @@ def _json_records(path: Path) -> Iterator[tuple[str, Any]]:
         first = text.lstrip().partition("\n")[0].strip()
         if path.suffix.lower() == ".json" and not (first.startswith("{") and first.endswith("}")):
             raise InputError(f"{path}: not valid JSON ({error})") from None
-    else:
-        if isinstance(whole, dict) and "question" not in map(_column, whole):
-            lists = [value for value in whole.values() if isinstance(value, list)]
-            whole = lists[0] if len(lists) == 1 else whole
-        yield from (
-            (f"item {place}", item) for place, item in enumerate(whole if isinstance(whole, list) else [whole], 1)
-        )
-        return
+        return _json_lines(text)
+    if isinstance(whole, dict) and "question" not in map(_column, whole):
+        lists = [value for value in whole.values() if isinstance(value, list)]
+        whole = lists[0] if len(lists) == 1 else whole
+    items = whole if isinstance(whole, list) else [whole]
+    return ((f"item {place}", item) for place, item in enumerate(items, 1))
+
+
+def _json_lines(text: str) -> Iterator[tuple[str, Any]]:
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         try:
             if line.strip():
@@ -101,27 +109,32 @@ def _located(name: str, folders: list[str], base: str) -> str:
 
 def _image_names(value: Any, base: str) -> list[str]:
     if isinstance(value, str) and not os.path.exists(os.path.join(base, value)):
-        value = (
-            re.findall(r"""["']([^"']+)["']""", value)
-            if value.startswith("[") and value.endswith("]")
-            else value.split("|")
-        )
+        is_list = value.startswith("[") and value.endswith("]")
+        value = re.findall(r"""["']([^"']+)["']""", value) if is_list else value.split("|")
     names = value if isinstance(value, list) else [value]
     if not names or not all(isinstance(name, str) and name.strip() for name in names):
         raise InputError("the image is missing")
+    if any(re.search("[\0\ud800-\udc7f\udd00-\udfff]", name) for name in names):
+        raise InputError("the image's name holds a character that no file name can")
     return [name.strip() for name in names]
 
 
 def _box(value: Any) -> list[float] | None:
-    if value is None or cell_text(value).lower() in ("", "null", "none"):
+    if cell_text(value).lower() in ("", *_NULLS):
         return None
+    parts = value if isinstance(value, list) else re.split(r"[\s,;]+", str(value).strip("[]() "))
     try:
-        x0, y0, x1, y1 = map(
-            float, value if isinstance(value, list) else re.split(r"[\s,;]+", str(value).strip("[]() "))
-        )
-    except (TypeError, ValueError):
-        raise InputError(f"the box must be four numbers, not {str(value)[:60]!r}") from None
-    return [x0, y0, x1, y1]
+        box = list(map(float, parts))
+    except (TypeError, ValueError, OverflowError):
+        box = []
+    if len(box) != 4 or not all(map(math.isfinite, box)):
+        raise InputError(f"the box must be four numbers, not {str(value)[:60]!r}")
+    return box
+
+
+def _answers(value: Any) -> list[str]:
+    items = value if isinstance(value, list) else [value]
+    return [text for item in items if item is not None and (text := cell_text(item))]
 
 
 def _row(record: Any, position: int, base: str) -> Row:
@@ -138,44 +151,36 @@ def _row(record: Any, position: int, base: str) -> Row:
     # ViperGPT keeps its photos in images/ beside the file.
     folders = ["images", ""] if "image_name" in map(_plain, record) else [""]
     images = [_located(name, folders, base) for name in _image_names(fields.get("image"), base)]
-    given = fields.get("answer")
-    answers = [
-        text
-        for item in (given if isinstance(given, list) else [given])
-        if item is not None and (text := cell_text(item))
-    ]
-    box = _box(fields.get("box"))
-    has_label = box is not None or fields.get("box", "") is None if task == "locate" else bool(answers)
-    question = unicodedata.normalize("NFC", question.strip())
+    answers, box = _answers(fields.get("answer")), _box(fields.get("box"))
+    says_nothing_matches = "box" in fields and cell_text(fields["box"]).lower() in _NULLS
     return Row(
         position,
         base,
-        _id(record),
-        images,
-        question,
-        task,
-        answers,
-        box,
-        has_label,
-        cell_text(fields.get("kind") or ""),
+        id=_id(record),
+        images=images,
+        question=unicodedata.normalize("NFC", question.strip()),
+        task=task,
+        answers=answers,
+        box=box,
+        has_label=bool(box or says_nothing_matches) if task == "locate" else bool(answers),
+        kind=cell_text(fields.get("kind") or ""),
     )
 
 
 def _id(record: Any) -> Any:
-    values = (
-        (
-            value
-            for name, value in sorted(record.items(), key=lambda item: _plain(item[0]) != "id")
-            if _column(name) == "id"
-        )
-        if isinstance(record, dict)
-        else ()
-    )
-    return next((value for value in values if value != ""), None)
+    """Also of a record that is not a valid row. The proper name comes before an alias."""
+    if not isinstance(record, dict):
+        return None
+    names = sorted((name for name in record if _column(name) == "id"), key=lambda name: _plain(name) != "id")
+    value = next((record[name] for name in names if record[name] != ""), None)
+    # pandas writes a missing value as NaN, which is not JSON.
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def read_questions(path: Path) -> list[Row]:
     """A row that cannot be read has a `problem`; a file that cannot be read raises."""
+    if has_image_suffix(path.name):
+        raise InputError(f"{path} is an image, not a file of questions; to ask about it, use seewhy ask")
     is_json = path.suffix.lower() in (".json", ".jsonl", ".ndjson")
     rows, base = [], str(path.absolute().parent)
     for position, (where, record) in enumerate(_json_records(path) if is_json else _table_records(path), 1):

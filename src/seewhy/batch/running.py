@@ -54,9 +54,7 @@ def answer_row(perform: Perform, row: Row, mode: str, *, record: bool = True) ->
 
 def stop_on_bad_setting(result: Result) -> Result:
     """A wrong key or model name would fail every row alike."""
-    if result.error and result.error["kind"] == ModelSettingError.kind:
-        raise ModelSettingError(result.error["message"])
-    return result
+    return result.raise_for_error() if result.error_kind == ModelSettingError.kind else result
 
 
 def one_by_one(perform: Perform) -> Carrier:
@@ -90,7 +88,7 @@ def _row_keys(rows: list[Row], mode: str, settings: Settings) -> dict[int, str]:
 
 def _is_worth_retrying(result: Result) -> bool:
     if result.error:
-        return result.error["kind"] in _WORTH_RETRYING
+        return result.error_kind in _WORTH_RETRYING
     # The VLM stood in for a planner that could not be reached, since any other fallback has its program.
     return bool(result.fallback_reason) and result.program is None
 

@@ -25,7 +25,7 @@ class Estimate:
 def is_right(row: Row, result: Result) -> bool:
     """An error is wrong, except that finding nothing is right where the label says that nothing matches."""
     if row.task == "locate" and row.box is None:
-        return result.error is not None and result.error["kind"] == NotFoundError.kind
+        return result.error_kind == NotFoundError.kind
     if result.error:
         return False
     if row.task == "locate" and row.box:

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 from seewhy.errors import InputError
@@ -59,25 +60,28 @@ def _sheets(path: Path) -> Iterator[Iterable[Line]]:
         raise InputError(f"{path}: not a readable spreadsheet ({error})") from None
 
 
+def _readings(path: Path) -> Iterator[Iterable[Line]]:
+    """Each sheet of a spreadsheet, or the text split by each separator."""
+    if path.suffix.lower() in SPREADSHEETS:
+        return _sheets(path)
+    text = read_text(path)
+    return (_delimited(text, delimiter, path) for delimiter in ",;\t|")
+
+
 def read_table(path: Path, is_header: Callable[[list[str]], bool], wanted: str) -> tuple[list[str], list[Line]]:
     """The header, which may follow a title, and the rows under it that are not blank."""
-    is_spreadsheet = path.suffix.lower() in SPREADSHEETS
-    text = "" if is_spreadsheet else read_text(path)
     tables = []
-    for reading in _sheets(path) if is_spreadsheet else (_delimited(text, delimiter, path) for delimiter in ",;\t|"):
+    for reading in _readings(path):
         lines = iter(reading)
         try:
-            header = next(
-                (cells for _, (_, cells) in zip(range(_HEADER_SEARCH_ROWS), lines, strict=False) if is_header(cells)),
-                None,
-            )
+            header = next((cells for _, cells in islice(lines, _HEADER_SEARCH_ROWS) if is_header(cells)), None)
         except InputError:  # Quotes look broken under the wrong delimiter.
             continue
         if header:
             tables.append((header, [(line, cells) for line, cells in lines if any(cells) and cells != header]))
     if not tables:
         raise InputError(f"{path}: no header row with {wanted} in the first {_HEADER_SEARCH_ROWS} lines")
-    if len(tables) > 1 and is_spreadsheet:
+    if len(tables) > 1 and path.suffix.lower() in SPREADSHEETS:
         raise InputError(f"{path}: {len(tables)} sheets have {wanted}; save the one that you mean as its own file")
     return tables[0]
 
@@ -85,13 +89,13 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool], wanted: str) 
 def read_matrix(path: Path) -> dict[str, object]:
     """A game's table: referents across the top, an utterance at the start of each row."""
     header, lines = read_table(path, lambda cells: sum(map(bool, cells[1:])) >= 2, "two or more referents")
-    referents = [name for name in header[1:] if name]
+    places = [place for place, name in enumerate(header) if place and name]
+    referents = [header[place] for place in places]
     fit = []
     for line, cells in lines:
+        padded = cells + [""] * len(header)
         try:
-            fit.append(
-                [float(cell.replace(",", ".") or 0) for cell in (cells + [""] * len(header))[1 : len(referents) + 1]]
-            )
+            fit.append([float(padded[place].replace(",", ".") or 0) for place in places])
         except ValueError:
             raise InputError(f"{path}, line {line}: each cell after the utterance must be a number") from None
     return {"utterances": [cells[0] for _, cells in lines], "referents": referents, "fit": fit}

@@ -9,15 +9,18 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from seewhy.errors import InputError, StorageError
+from seewhy.errors import InputError
 from seewhy.images import open_picture, preview
 from seewhy.records import Result
 from seewhy.reports import trace
-from seewhy.reports.pictures import PALETTE, Photo
+from seewhy.reports.photos import Photo
+from seewhy.reports.pictures import PALETTE
+from seewhy.store.files import as_storage_error, check_output, replacing
 
 _FOLDER = Path(__file__).parent
 _THUMBNAIL_SIDE, _CROP_SIDE, _MOST_CROPS = 320, 128, 12
 _LOW_CONFIDENCE = 0.6
+_DOCTYPE = b"<!doctype html"
 
 
 @dataclass(frozen=True)
@@ -48,11 +51,18 @@ def _write(template: str, path: Path, **values: Any) -> None:
     )
     script = (_FOLDER / "page.js").read_text("utf-8")
     values |= {"script": script, "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}
-    try:
-        with path.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
-            file.writelines(environment.get_template(template).generate(trace=trace, palette=PALETTE, **values))
-    except OSError as error:
-        raise StorageError(f"cannot write {path}: {error.strerror}") from None
+    parts = environment.get_template(template).generate(trace=trace, palette=PALETTE, **values)
+    with as_storage_error(path), replacing(path) as file:
+        file.writelines(part.encode("utf-8", "replace") for part in parts)
+
+
+def check_page_path(path: Path, inputs: list[str]) -> None:
+    """A forgotten file name makes `--html` take the next argument, such as a question file."""
+    check_output(path, inputs)
+    if path.suffix.lower() not in (".html", ".htm") and path.is_file() and path.stat().st_size:
+        with path.open("rb") as file:
+            if file.read(len(_DOCTYPE)).lower() != _DOCTYPE:
+                raise InputError(f"{path} exists and is not a web page; choose another name for --html")
 
 
 def write_run_page(path: Path, result: Result, photos: list[Photo]) -> None:

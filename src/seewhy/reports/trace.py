@@ -2,12 +2,15 @@
 
 import json
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from seewhy.records import Result
 
 _MOST_SCORES_SHOWN = 8
+_LEAST_SCORE_DRAWN = 0.2
+_FINDING_OPERATIONS = ("find", "exists", "the", "read", "says")
 _METHOD_NOTES = {
     "proposals": "regions scored by the matcher",
     "narrower": "checked on the crop",
@@ -59,15 +62,17 @@ def step_summary(step: dict[str, Any]) -> str:
 
 
 def step_notes(step: dict[str, Any]) -> str:
-    kept, dropped = (
-        [f"{box['score']:.2f}" for box in step["boxes"] if box["kept"] is wanted] for wanted in (True, False)
-    )
-    notes = [
-        f"{word} {' '.join(scores[:_MOST_SCORES_SHOWN])}{' …' * (len(scores) > _MOST_SCORES_SHOWN)}"
-        for word, scores in (("scores", kept), ("left out", dropped))
-        if scores and step["operation"] not in ("order", "depth")
-    ]
-    notes += filter(None, [_METHOD_NOTES.get(step.get("method", "")), "as the viewer sees it" * ("frame" in step)])
+    notes = []
+    for word, is_kept in (("scores", True), ("left out", False)):
+        scores = [f"{box['score']:.2f}" for box in step["boxes"] if box["kept"] is is_kept]
+        if len(scores) > _MOST_SCORES_SHOWN:
+            scores[_MOST_SCORES_SHOWN:] = ["…"]
+        if scores and step["operation"] not in ("order", "depth"):
+            notes.append(f"{word} {' '.join(scores)}")
+    if step.get("method") in _METHOD_NOTES:
+        notes.append(_METHOD_NOTES[step["method"]])
+    if "frame" in step:
+        notes.append("as the viewer sees it")
     if step["seconds"] >= 0.05 and not step["cached"]:
         notes.append(f"{step['seconds']:.2f} s")
     elif step["operation"] not in ("relate", "at", "edge", "order", "one"):
@@ -83,45 +88,50 @@ def headline(result: Result) -> str:
 
 
 def provenance(result: Result) -> str:
-    path = (
-        "the VLM"
-        if result.source == "vlm"
-        else "a program"
-        if result.program
-        else ", ".join(result.models) or "the colour and game models"
-    )
-    parts = [
-        f"by {path}",
-        f"confidence {result.confidence:.0%}" + " (uncalibrated)" * (not result.details.get("calibrated", True)),
-    ]
-    return " · ".join([*parts, f"{result.seconds:.2f} s", *[f"run {result.run}"] * bool(result.run)])
+    if result.source == "vlm":
+        path = "the VLM"
+    elif result.program:
+        path = "a program"
+    else:
+        path = ", ".join(result.models) or "the colour and game models"
+    caution = "" if result.details.get("calibrated", True) else " (uncalibrated)"
+    parts = [f"by {path}", f"confidence {result.confidence:.0%}{caution}", f"{result.seconds:.2f} s"]
+    return " · ".join([*parts, f"run {result.run}"] if result.run else parts)
+
+
+def caveats(result: Result) -> Iterator[str]:
+    if result.fallback_reason:
+        yield f"The VLM answered because {result.fallback_reason}."
+    if result.details.get("ambiguous"):
+        yield f"{len(result.boxes)} objects match; this is the likeliest."
 
 
 def marks(result: Result) -> list[dict[str, Any]]:
-    """The boxes worth drawing: the answer's own, or else those that the program found and kept."""
-    if result.boxes:
-        phrases = [entry["phrase"] for entry in result.details.get("descriptions", [])]
-        is_ranked = result.details.get("task") == "locate"
-        return [
-            {
-                "image": 0,
-                "box": box,
-                "label": phrases[place] if phrases else str(place + 1),
-                "kept": not (is_ranked and place),
-                "group": place,
-            }
-            for place, box in enumerate(result.boxes)
-        ]
-    found: dict[tuple[Any, ...], dict[str, Any]] = {}
-    for step in result.steps:
-        for box in (
-            step["boxes"]
-            if step["operation"] in ("find", "exists", "the", "read", "says") and step.get("method") != "vlm"
-            else ()
-        ):
-            if box["kept"] or box["score"] >= 0.2:
-                found[box["image"], *box["box"]] = box | {
-                    "label": f"{box['name']} {box['score']:.2f}",
-                    "group": step["line"] or 0,
-                }
-    return list(found.values())
+    """The boxes worth drawing: the answer's own, or else those that the program found."""
+    return _answer_marks(result) if result.boxes else _found_marks(result)
+
+
+def _answer_marks(result: Result) -> list[dict[str, Any]]:
+    phrases = [entry["phrase"] for entry in result.details.get("descriptions", [])]
+    is_ranked = result.details.get("task") == "locate"
+    return [
+        {
+            "image": 0,
+            "box": box,
+            "label": phrases[place] if phrases else str(place + 1),
+            "kept": place == 0 or not is_ranked,
+            "group": place,
+        }
+        for place, box in enumerate(result.boxes)
+    ]
+
+
+def _found_marks(result: Result) -> list[dict[str, Any]]:
+    looks = [step for step in result.steps if step["operation"] in _FINDING_OPERATIONS and step.get("method") != "vlm"]
+    by_place = {
+        (box["image"], *box["box"]): box | {"label": f"{box['name']} {box['score']:.2f}", "group": step["line"] or 0}
+        for step in looks
+        for box in step["boxes"]
+        if box["kept"] or box["score"] >= _LEAST_SCORE_DRAWN
+    }
+    return list(by_place.values())

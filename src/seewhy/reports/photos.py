@@ -1,0 +1,64 @@
+"""A run's photos: from its request, or from the history once the files have gone."""
+
+import base64
+import io
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image
+
+from seewhy.errors import InputError
+from seewhy.images import decode, digest_of, read_image_file
+from seewhy.records import Request
+from seewhy.scenes import image_bytes
+from seewhy.store.runs import RunStore, Source, StoredRun
+
+
+@dataclass(frozen=True)
+class Photo:
+    pixels: Image.Image
+    width: int
+    height: int
+    """The size in which boxes are given."""
+    note: str = ""
+    depth: bytes | None = None
+
+
+def _file_state(source: Source) -> str:
+    """Empty if the file still holds what the run saw."""
+    if not source.path:
+        return "was not a file"
+    try:
+        digest = digest_of(read_image_file(Path(source.path), source.path))
+    except InputError:
+        return "has moved or been deleted"
+    return "" if digest == source.digest else "has changed since"
+
+
+def stored_photos(store: RunStore, sources: Sequence[Source]) -> list[Photo]:
+    photos = []
+    for source in sources:
+        state = _file_state(source)
+        pixels = Image.open(io.BytesIO(store.picture(source.digest) or b"")).convert("RGB")
+        note = f"{source.path} {state}; this is the copy that the run saw" if state and source.path else ""
+        photos.append(Photo(pixels, source.width, source.height, note, store.picture(source.depth_key)))
+    return photos
+
+
+def request_photos(request: Request, longest_side: int | None = 1600) -> list[Photo]:
+    pictures = [decode(image_bytes(request, name), name, longest_side) for name in request.images]
+    return [Photo(picture.pixels, picture.width, picture.height) for picture in pictures]
+
+
+def rerun_request(store: RunStore, run: StoredRun, program: str, notify: Callable[[str], None]) -> Request:
+    """The run again with another program: on its files, or on their stored copies where they are gone."""
+    names, copies = [], {}
+    for source, given in zip(run.sources, run.result.images, strict=False):
+        name = source.path or given
+        names.append(name)
+        if state := _file_state(source):
+            notify(f"{name} {state}; using the smaller copy that the history holds.")
+            copies[name] = base64.b64encode(store.picture(source.digest) or b"").decode()
+    task = "locate" if run.result.details["task"] == "locate" else "ask"
+    return Request(run.result.question, names, task, program=program, image_data=copies)
