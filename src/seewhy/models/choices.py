@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from seewhy.errors import StorageError
 from seewhy.store.database import private_folder
+from seewhy.store.files import as_storage_error, replacing
 
 
 class Choices:
@@ -23,12 +23,8 @@ class Choices:
     def record(self, section: str, key: str, value: Any) -> None:
         from filelock import FileLock
 
-        try:
-            with FileLock(private_folder(self.path.parent) / "models.lock"):
-                content = {name: self.read(name) for name in ("roles", "files")}
-                content[section][key] = value
-                draft = self.path.with_suffix(".tmp")
-                draft.write_text(json.dumps(content, indent=2), "utf-8")
-                draft.replace(self.path)
-        except OSError as error:
-            raise StorageError(f"cannot write {self.path}: {error.strerror}") from None
+        with as_storage_error(self.path), FileLock(private_folder(self.path.parent) / "models.lock"):
+            content = {name: self.read(name) for name in ("roles", "files")}
+            content[section][key] = value
+            with replacing(self.path) as file:
+                file.write(json.dumps(content, indent=2).encode())

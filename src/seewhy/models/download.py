@@ -12,6 +12,7 @@ from seewhy.errors import ModelError, StorageError
 from seewhy.records import Listener, Progress
 
 _SUPPORT_FILES = (".json", ".txt", ".model", ".jinja")
+_DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EFBIG)
 
 
 class UnreachableError(ModelError):
@@ -49,21 +50,14 @@ def fetch(name: str, listener: Listener, revision: str | None = None) -> Files:
         failure = UnreachableError if status == 429 or status >= 500 else ModelError
         raise failure(f"cannot download {name}: the hub does not serve it (HTTP {status})") from None
     except Exception as error:  # The hub's client lets its HTTP library's own errors through.
-        if isinstance(error, OSError) and error.errno in (
-            errno.ENOSPC,
-            errno.EDQUOT,
-            errno.EROFS,
-            errno.EACCES,
-            errno.EFBIG,
-        ):
+        if isinstance(error, OSError) and error.errno in _DISK_ERRORS:
             raise StorageError(f"cannot save {name} in {hub.constants.HF_HUB_CACHE}: {error.strerror}") from None
         if isinstance(error, ModelError):
             raise
         if cached := _cached(hub, repository, checkpoint, revision):
             return cached
-        raise UnreachableError(
-            f"cannot download {name}: the hub cannot be reached ({str(error).strip().splitlines()[0][:150]})"
-        ) from None
+        reason = str(error).strip().partition("\n")[0][:150] or type(error).__name__
+        raise UnreachableError(f"cannot download {name}: the hub cannot be reached ({reason})") from None
     finally:
         hub.close_session()  # Or the resident worker would keep its connection to the hub open.
 
@@ -80,9 +74,8 @@ def _cached(hub: Any, repository: str, checkpoint: str, revision: str | None) ->
 def _download(hub: Any, repository: str, checkpoint: str, revision: str | None, listener: Listener) -> Files:
     info = hub.model_info(repository, revision=revision, files_metadata=True, timeout=15)
     sizes = {file.rfilename: file.size or 0 for file in info.siblings if "/" not in file.rfilename}
-    weights = [file for file in sizes if file.endswith(".safetensors")] or [
-        file for file in sizes if file.startswith("pytorch_model")
-    ]
+    safe_weights = [file for file in sizes if file.endswith(".safetensors")]
+    weights = safe_weights or [file for file in sizes if file.startswith("pytorch_model")]
     wanted = [checkpoint] if checkpoint else [file for file in sizes if file.endswith(_SUPPORT_FILES)] + weights
     if not (checkpoint or weights):
         raise ModelError(f"{repository} holds no weights that transformers can load")

@@ -16,7 +16,7 @@ def confine() -> list[str]:
     active = []
     # Each is prepared before any is applied, because preparing opens libraries.
     prepared = []
-    for name, prepare in (("resource limits", _resource_limits), ("landlock", _landlock), ("seccomp", _seccomp)):
+    for name, prepare in GUARDS.items():
         try:
             prepared.append((name, prepare()))
         except Exception:  # This system lacks the guard, which `doctor` reports.
@@ -68,3 +68,6 @@ def _seccomp() -> Callable[[], None]:
     for name in _ALLOWED_SYSTEM_CALLS.split():
         rules.add_rule(pyseccomp.ALLOW, name)
     return rules.load
+
+
+GUARDS = {"resource limits": _resource_limits, "landlock": _landlock, "seccomp": _seccomp}

@@ -37,6 +37,14 @@ def connect(path: Path, schema: str) -> sqlite3.Connection:
     return connection
 
 
+def connect_to_read(path: Path) -> sqlite3.Connection:
+    """For a full or read-only disk, where SQLite cannot make the index that it keeps beside the file."""
+    journal = Path(f"{path}-wal")
+    # An immutable file is read without its journal, which must therefore hold nothing.
+    is_whole = not journal.exists() or not journal.stat().st_size
+    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro&immutable={is_whole:d}", uri=True)
+
+
 def used_bytes(connection: sqlite3.Connection) -> int:
     query = (
         "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, "

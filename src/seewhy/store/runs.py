@@ -11,7 +11,8 @@ from typing import Any
 
 from seewhy.errors import InputError, StorageError
 from seewhy.records import Result
-from seewhy.store.database import connect, used_bytes
+from seewhy.store.database import connect, connect_to_read, used_bytes
+from seewhy.store.files import obstacle
 
 SCHEMA_VERSION = 1
 _SCHEMA = f"""
@@ -78,32 +79,43 @@ class RunStore:
         self._connection: sqlite3.Connection | None = None
 
     @contextlib.contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
+    def _as_storage_error(self) -> Iterator[None]:
         try:
-            self._connection = self._connection or self._open()
-            with self._connection:
-                yield self._connection
+            yield
         except (sqlite3.Error, OSError) as error:
-            raise StorageError(f"cannot use the history in {self.path}: {error}") from None
+            self.close()  # The next use opens it afresh, when the disk may be in order again.
+            raise StorageError(f"cannot use the history in {self.path}: {obstacle(self.path) or error}") from None
 
-    def _open(self) -> sqlite3.Connection:
-        connection = connect(self.path, _SCHEMA)
+    @contextlib.contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._as_storage_error(), self._database() as database:
+            yield database
+
+    def _database(self) -> sqlite3.Connection:
+        if not self._connection:
+            self._connection = self._checked(connect(self.path, _SCHEMA))
+            self._connection.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;")
+        return self._connection
+
+    def _checked(self, connection: sqlite3.Connection) -> sqlite3.Connection:
         if connection.execute("PRAGMA user_version").fetchone()[0] > SCHEMA_VERSION:
             connection.close()
             raise StorageError(f"{self.path} was written by a newer seewhy; upgrade to read it")
-        connection.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;")
         return connection
 
     def _rows(self, query: str, *parameters: Any) -> list[Any]:
-        if not self.path.exists():
-            return []
-        with self._transaction() as database:
-            return database.execute(query, parameters).fetchall()
+        with self._as_storage_error():
+            if not self.path.exists() or not self.path.stat().st_size:
+                return []
+            try:
+                return self._database().execute(query, parameters).fetchall()
+            except sqlite3.OperationalError:
+                self.close()
+                with contextlib.closing(connect_to_read(self.path)) as database:
+                    return self._checked(database).execute(query, parameters).fetchall()
 
     def add(self, result: Result, sources: Sequence[Source], pictures: Mapping[str, Callable[[], bytes]]) -> int:
-        """Stores a run with its preview pictures, each rendered only if it is new, and drops the oldest past
-        the limit.
-        """
+        """Stores a run and those of its previews that are new, and drops the oldest runs past the limit."""
         searchable = _storable(" ".join([result.question, result.answer or "", *result.images]).casefold())
         row = (time.time(), searchable, json.dumps([vars(source) for source in sources]), json.dumps(result.to_dict()))
         with self._transaction() as database:
@@ -149,7 +161,8 @@ class RunStore:
         with self._transaction() as database:
             chosen = "DELETE FROM runs WHERE ?1 IS NULL OR id IN (SELECT value FROM json_each(?1))"
             count = database.execute(chosen, (None if runs is None else json.dumps(list(runs)),)).rowcount
-        self._rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        with self._transaction() as database:
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         return count
 
     def keep_correction(self, question: str, task: str, images: int, program: str) -> None:
@@ -165,7 +178,9 @@ class RunStore:
         return [Correction(*row) for row in self._rows("SELECT * FROM corrections ORDER BY id")]
 
     def drop_correction(self, correction: int) -> None:
-        if not self._rows("DELETE FROM corrections WHERE id = ? RETURNING id", str(correction)):
+        with self._transaction() as database:
+            count = database.execute("DELETE FROM corrections WHERE id = ?", (str(correction),)).rowcount
+        if not count:
             raise InputError(f"there is no kept correction {correction}")
 
     def close(self) -> None:

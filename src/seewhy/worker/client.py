@@ -3,13 +3,13 @@
 import contextlib
 import json
 import os
-import signal
 import socket
 import sys
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from seewhy.errors import WorkerError
 from seewhy.records import Listener, Progress, Request, Result, ignore_progress
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from seewhy.engine import Engine
 
-_START_SECONDS = 20.0
+_START_SECONDS, _STOP_SECONDS = 20.0, 5.0
 _POLL_SECONDS = 0.01
 _CRASHES_ALLOWED, _REFUSALS_ALLOWED = 1, 40
 HAS_WORKERS = os.name == "posix"
@@ -59,13 +59,8 @@ class Session:
         line = json.dumps({"identity": self._identity, "request": vars(request)}).encode() + b"\n"
         # A worker for other settings or code leaves without accepting, and the next try starts ours.
         for _ in range(_REFUSALS_ALLOWED):
-            with (
-                self._connect(folder) as connection,
-                connection.makefile("rb") as replies,
-                contextlib.suppress(ConnectionError),
-            ):
-                connection.sendall(line)
-                for message in (json.loads(reply) for reply in replies if reply.endswith(b"\n")):
+            with self._connect(folder) as connection:
+                for message in _replies(connection, line):
                     if "result" in message:
                         return Result(**message["result"])
                     if "progress" in message:
@@ -82,9 +77,10 @@ class Session:
             if connection.connect_ex(str(folder / "socket")) == 0:
                 return connection
             connection.close()
-            if self._started and self._started.poll() == 1:
+            status = self._started.poll() if self._started else 0
+            if status is not None and status > 0:  # It failed by itself, as on a full disk, and would again.
                 raise ChildProcessError
-            if (not self._started or self._started.poll() is not None) and worker_pid(folder) is None:
+            if status is not None and worker_pid(folder) is None:
                 self._start(folder)
             time.sleep(_POLL_SECONDS)
         raise TimeoutError
@@ -92,13 +88,8 @@ class Session:
     def _start(self, folder: Path) -> None:
         import subprocess
 
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            "seewhy.worker.server",
-            json.dumps(vars(resident_settings(self.settings)), default=str),
-        ]
+        settings = json.dumps(vars(resident_settings(self.settings)), default=str)
+        command = [sys.executable, "-P", "-m", "seewhy.worker.server", settings]
         with (folder / "log").open("wb") as log:
             self._started = subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd="/", start_new_session=True
@@ -112,6 +103,13 @@ class Session:
             self._engine.close()
         if self._started:
             self._started.returncode = self._started.poll() or 0  # It is meant to outlive us.
+
+
+def _replies(connection: socket.socket, line: bytes) -> Iterator[dict[str, Any]]:
+    """They simply end if the worker does."""
+    with connection.makefile("rb") as replies, contextlib.suppress(ConnectionError):
+        connection.sendall(line)
+        yield from (json.loads(reply) for reply in replies if reply.endswith(b"\n"))
 
 
 def worker_pid(folder: Path) -> int | None:
@@ -139,11 +137,14 @@ def stop_worker(settings: Settings) -> bool:
     pid = running_worker(settings)
     if not pid:
         return False
-    for ending in (signal.SIGTERM, signal.SIGKILL):
-        with contextlib.suppress(ProcessLookupError):
-            os.kill(pid, ending)
-        for _ in range(500):
-            if running_worker(settings) != pid:
-                return True
-            time.sleep(_POLL_SECONDS)
+    import psutil
+
+    # It gives up its lock a moment before it ends. One that has ended is a zombie until its parent looks.
+    with contextlib.suppress(psutil.NoSuchProcess):
+        process = psutil.Process(pid)
+        for end in (process.terminate, process.kill):
+            end()
+            deadline = time.monotonic() + _STOP_SECONDS
+            while process.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
+                time.sleep(_POLL_SECONDS)
     return True

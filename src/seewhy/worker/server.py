@@ -8,6 +8,7 @@ import signal
 import socket
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,10 @@ def _send(connection: socket.socket, **message: Any) -> None:
         connection.sendall(json.dumps(message).encode() + b"\n")
     except OSError:
         raise _ClientGone from None
+
+
+def _report(connection: socket.socket, progress: Progress) -> None:
+    _send(connection, progress=vars(progress))
 
 
 def serve(settings: Settings) -> None:
@@ -71,10 +76,7 @@ def _accept_until_idle(listener: socket.socket, address: Path, settings: Setting
                     return
                 _send(connection, accepted=True)
 
-                def report(progress: Progress, connection: socket.socket = connection) -> None:
-                    _send(connection, progress=vars(progress))
-
-                result = perform(engine, Request(**message["request"]), report)
+                result = perform(engine, Request(**message["request"]), partial(_report, connection))
                 last_used = time.monotonic()
                 _send(connection, result=result.to_dict())
                 engine.sandbox.prepare()
