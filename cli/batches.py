@@ -56,11 +56,15 @@ def batch(
     raise typer.Exit(1 if summary.paths["error"] else 0)
 
 
+def _rows(count: int) -> str:
+    return "1 row" if count == 1 else f"{count:,} rows"
+
+
 def _report(summary: "Summary", output: Path, *, as_json: bool) -> None:
     if summary.kept:
-        note(f"Kept {summary.kept:,} finished rows.")
+        note(f"Kept {_rows(summary.kept)} from an earlier run.")
     if summary.file.outdated:
-        note(f"Replaced {summary.file.outdated:,} rows that had failed, or whose row, image or settings had changed.")
+        note(f"Replaced {_rows(summary.file.outdated)} that had failed, or whose text, image or settings had changed.")
     program, vlm, errors = (summary.paths[name] for name in ("program", "vlm", "error"))
     failures = (f"row {row.position}: {result.error['message']}" for row, result in summary.answered() if result.error)
     for failure in islice(failures, min(errors, _MOST_FAILURES_NOTED)):
@@ -69,7 +73,9 @@ def _report(summary: "Summary", output: Path, *, as_json: bool) -> None:
     if as_json:
         print_json({"rows": rows, "program": program, "vlm": vlm, "error": errors, "accuracy": summary.accuracy})
         return
-    note(f"{rows:,} rows in {output}: {program:,} by program, {vlm:,} by the VLM, {errors:,} errors")
+    note(
+        f"{_rows(rows)} in {output}: {program:,} by program, {vlm:,} by the VLM, {errors:,} error{'' if errors == 1 else 's'}"
+    )
     if summary.accuracy is not None:
         note(f"Accuracy: {summary.accuracy:.1%} ({summary.right:,} of {summary.labelled:,})")
 

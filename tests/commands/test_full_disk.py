@@ -47,11 +47,12 @@ def test_a_store_that_stays_open_recovers_and_keeps_corrections_in_force(tmp_pat
     assert store.add(Result(), [], {}) == 1
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="permissions do not bind root")
 def test_a_read_only_home_is_read_and_named(seewhy):
     seewhy("ask", "photo.png", "How many dogs?")
     Path("home").chmod(0o500)
     try:
+        if os.access("home", os.W_OK):
+            pytest.skip("permissions do not bind this user")
         assert "it is read-only" in seewhy("ask", "photo.png", "Is there a dog?").err
         assert "How many dogs?" in seewhy("history").out
     finally:
