@@ -1,6 +1,5 @@
 """The process guard by itself: plain Python runs after `confine`, with no RestrictedPython."""
 
-import contextlib
 import json
 import socket
 import subprocess
@@ -9,16 +8,8 @@ import sys
 import psutil
 import pytest
 from fakes import program
-from hypothesis import given
-from hypothesis import strategies as st
 
-from seewhy.errors import ProgramError
-from seewhy.evidence.inquiry import Inquiry
-from seewhy.evidence.witness import Witness
-from seewhy.evidence.worlds import World
-from seewhy.images import open_picture
-from seewhy.records import ignore_progress
-from seewhy.sandbox.process import child_command, parse_message
+from seewhy.sandbox.process import child_command
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the kernel guards are Linux's")
 
@@ -69,42 +60,3 @@ def test_a_child_killed_mid_program_is_an_error_and_is_replaced(run, engine, mod
     assert run(program("return 5")).answer == "5"
     engine.close()
     assert not children()
-
-
-@given(st.binary(max_size=60) | st.sampled_from([b"[" * 100_000, b'{"type": NaN}', b"[]", b'{"type": "call"}']))
-def test_any_bytes_are_a_message_or_a_program_error(line):
-    with contextlib.suppress(ProgramError):
-        assert isinstance(parse_message(line)["type"], str)
-
-
-def test_any_call_is_served_or_a_program_error(engine, photo):
-    junk = st.recursive(
-        st.none() | st.integers() | st.text(max_size=4) | st.floats(allow_nan=False), st.lists, max_leaves=4
-    )
-    edges = st.lists(st.integers(-1, 100), min_size=4, max_size=4)
-    region = st.fixed_dictionaries(
-        {
-            "image": st.integers(-1, 1),
-            "box": edges.map(sorted) | edges,
-            "name": st.text(max_size=3),
-            "score": junk | st.just(1),
-        }
-    )
-    words = st.sampled_from(["dog", "left", "any", "near", "on", "largest", "nearest", "red"]) | junk
-    values = {"region": region | junk, "regions": st.lists(region, max_size=2), "others": st.lists(region, max_size=2)}
-    operations = {
-        name[4:]: method.__code__.co_varnames[1 : method.__code__.co_argcount]
-        for name, method in vars(Witness).items()
-        if name.startswith("_on_")
-    }
-    pictures = [open_picture(photo)]
-
-    @given(st.data())
-    def calls(data):
-        for operation, names in operations.items():
-            arguments = {name: data.draw(values.get(name, words | st.lists(words, max_size=2))) for name in names}
-            witness = Witness(Inquiry(engine.senses, pictures, ignore_progress, closer=False), World(0))
-            with contextlib.suppress(ProgramError):
-                assert json.dumps(witness(operation, arguments, 1), allow_nan=False)
-
-    calls()

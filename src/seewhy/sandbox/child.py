@@ -1,6 +1,8 @@
 """The confined process. It speaks one JSON object a line on its standard streams."""
 
 import json
+import math
+import os
 import reprlib
 import sys
 import traceback
@@ -29,8 +31,6 @@ def _send(message: dict[str, Any]) -> None:
 def _receive() -> dict[str, Any]:
     line = sys.stdin.buffer.readline()
     if not line:
-        import os
-
         os._exit(0)
     return json.loads(line)
 
@@ -52,7 +52,7 @@ def _plain(value: Any) -> Any:
     """A returned value as JSON: a patch becomes its region."""
     if isinstance(value, ImagePatch):
         return regions_of(value)[0]
-    if isinstance(value, float) and value - value != 0:
+    if isinstance(value, float) and not math.isfinite(value):
         raise ProgramError(f"the program returned {value}, which is no answer")
     if value is None or isinstance(value, bool | int | float | str):
         return value
@@ -64,8 +64,10 @@ def _plain(value: Any) -> Any:
 
 
 def _shown(value: Any) -> str:
+    """Empty for patches, which the steps show better."""
+    first = value[0] if isinstance(value, list) and value else value
     try:
-        return reprlib.repr(value) if not isinstance(value, ImagePatch) else ""
+        return "" if isinstance(first, ImagePatch) else reprlib.repr(value)
     except ValueError:
         return "a very large number"
 
@@ -93,12 +95,7 @@ def _run(source: str, sizes: list[list[int]]) -> None:
         namespace = fresh_namespace(notes)
         exec(_compiled(source), namespace)
         value = _plain(namespace[ENTRY_POINT](images if len(images) > 1 else images[0]))
-        plain = {
-            line: seen
-            for line, seen in notes.values.items()
-            if not (isinstance(seen, list) and seen and isinstance(seen[0], ImagePatch))
-        }
-        values = {line: text for line, seen in plain.items() if (text := _shown(seen))}
+        values = {line: text for line, seen in notes.values.items() if (text := _shown(seen))}
         _send({"type": "returned", "value": value, "values": values, "printed": notes.printed})
     except BaseException as error:
         notes.values.clear()

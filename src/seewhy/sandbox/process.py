@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import os
 import queue
 import subprocess
@@ -10,7 +11,7 @@ import threading
 import time
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import psutil
 
@@ -29,22 +30,19 @@ def child_command(code: str) -> list[str]:
         {str(Path(str(spec.origin)).parents[1 if spec.submodule_search_locations else 0]) for spec in specs}
     )
     # In a Windows virtual environment `sys.executable` is a launcher, whose memory says nothing.
-    return [
-        getattr(sys, "_base_executable", sys.executable),
-        "-S",
-        "-s",
-        "-P",
-        "-c",
-        f"import sys; sys.path += {folders!r}; {code}",
-    ]
+    python = getattr(sys, "_base_executable", sys.executable)
+    return [python, "-S", "-s", "-P", "-c", f"import sys; sys.path += {folders!r}; {code}"]
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(text)
+    return number
 
 
 def parse_message(line: bytes) -> dict[str, Any]:
-    def refuse_constant(name: str) -> NoReturn:
-        raise ValueError(name)
-
     try:
-        message = json.loads(line, parse_constant=refuse_constant)
+        message = json.loads(line, parse_float=_finite, parse_constant=_finite)
     except (ValueError, RecursionError):
         message = None
     if not isinstance(message, dict) or not isinstance(message.get("type"), str):
@@ -55,9 +53,9 @@ def parse_message(line: bytes) -> dict[str, Any]:
 class ChildProcess:
     def __init__(self) -> None:
         # A fixed hash seed keeps the order of a program's sets the same from run to run.
-        environment = {"PYTHONHASHSEED": "0"} | {
-            name: os.environ[name] for name in ["SYSTEMROOT"] if name in os.environ
-        }
+        environment = {"PYTHONHASHSEED": "0"}
+        if "SYSTEMROOT" in os.environ:
+            environment["SYSTEMROOT"] = os.environ["SYSTEMROOT"]
         self._process = subprocess.Popen(
             child_command("from seewhy.sandbox.child import main; main()"),
             stdin=subprocess.PIPE,
@@ -108,16 +106,17 @@ class ChildProcess:
             try:
                 line = self._lines.get(timeout=_WATCH_INTERVAL)
             except queue.Empty:
-                with contextlib.suppress(psutil.Error):
-                    if psutil.Process(self._process.pid).memory_info().rss > limits.MEMORY_BYTES:
-                        raise LimitError(
-                            f"the program needed more than {limits.MEMORY_BYTES >> 20} MB of memory"
-                        ) from None
+                self._check_memory()
                 continue
             if not line:
                 raise ProgramError("the sandbox process ended unexpectedly")
             return parse_message(line)
         raise LimitError(f"the program ran for more than {limits.SECONDS:g} seconds")
+
+    def _check_memory(self) -> None:
+        with contextlib.suppress(psutil.Error):
+            if psutil.Process(self._process.pid).memory_info().rss > limits.MEMORY_BYTES:
+                raise LimitError(f"the program needed more than {limits.MEMORY_BYTES >> 20} MB of memory") from None
 
     def close(self) -> None:
         self._process.kill()

@@ -79,7 +79,7 @@ def _converse(child: ChildProcess, outgoing: dict[str, Any], handle: Handler) ->
     failed_call: ProgramError | None = None
     for _ in range(limits.PERCEPTION_CALLS + 1):
         message = child.exchange(outgoing, limits.SECONDS - (child.seconds_waited - before))
-        line = message.get("line") if type(message.get("line")) is int else None
+        line = _line_of(message)
         if message["type"] != "call":
             # A failed look stands even if the program caught it: it must not turn into "no".
             return failed_call or _ending(message, line, child.seconds_waited - before)
@@ -92,11 +92,19 @@ def _converse(child: ChildProcess, outgoing: dict[str, Any], handle: Handler) ->
     raise failed_call or LimitError(f"the program made more than {limits.PERCEPTION_CALLS} perception calls")
 
 
+def _line_of(message: dict[str, Any]) -> int | None:
+    line = message.get("line")
+    return line if type(line) is int and 0 < line <= limits.PROGRAM_CHARACTERS else None
+
+
+def _text(value: Any, longest: int) -> str:
+    return value[:longest].encode("utf-8", "replace").decode() if isinstance(value, str) else ""
+
+
 def _ending(message: dict[str, Any], line: int | None, seconds: float) -> Returned | ProgramError:
     if message["type"] != "returned":
-        return _FAILURES.get(str(message.get("kind")), ProgramError)(
-            " ".join(str(message.get("message"))[:300].split()), line
-        )
+        failure = _FAILURES.get(_text(message.get("kind"), 40), ProgramError)
+        return failure(" ".join(_text(message.get("message"), 300).split()) or "the program failed", line)
     values = message.get("values")
-    shown = {str(at): str(text)[:200] for at, text in values.items()} if isinstance(values, dict) else {}
-    return Returned(message.get("value"), shown, str(message.get("printed", ""))[: limits.PRINTED_CHARACTERS], seconds)
+    shown = {at: _text(text, 200) for at, text in values.items() if at.isdecimal()} if isinstance(values, dict) else {}
+    return Returned(message.get("value"), shown, _text(message.get("printed"), limits.PRINTED_CHARACTERS), seconds)
