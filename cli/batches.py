@@ -56,15 +56,17 @@ def batch(
     raise typer.Exit(1 if summary.paths["error"] else 0)
 
 
-def _rows(count: int) -> str:
-    return "1 row" if count == 1 else f"{count:,} rows"
+def _counted(count: int, noun: str = "row") -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def _report(summary: "Summary", output: Path, *, as_json: bool) -> None:
     if summary.kept:
-        note(f"Kept {_rows(summary.kept)} from an earlier run.")
+        note(f"Kept {_counted(summary.kept)} from an earlier run.")
     if summary.file.outdated:
-        note(f"Replaced {_rows(summary.file.outdated)} that had failed, or whose text, image or settings had changed.")
+        note(
+            f"Replaced {_counted(summary.file.outdated)} that had failed, or whose text, image or settings had changed."
+        )
     program, vlm, errors = (summary.paths[name] for name in ("program", "vlm", "error"))
     failures = (f"row {row.position}: {result.error['message']}" for row, result in summary.answered() if result.error)
     for failure in islice(failures, min(errors, _MOST_FAILURES_NOTED)):
@@ -73,9 +75,7 @@ def _report(summary: "Summary", output: Path, *, as_json: bool) -> None:
     if as_json:
         print_json({"rows": rows, "program": program, "vlm": vlm, "error": errors, "accuracy": summary.accuracy})
         return
-    note(
-        f"{_rows(rows)} in {output}: {program:,} by program, {vlm:,} by the VLM, {errors:,} error{'' if errors == 1 else 's'}"
-    )
+    note(f"{_counted(rows)} in {output}: {program:,} by program, {vlm:,} by the VLM, {_counted(errors, 'error')}")
     if summary.accuracy is not None:
         note(f"Accuracy: {summary.accuracy:.1%} ({summary.right:,} of {summary.labelled:,})")
 
