@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from seewhy import answers
 from seewhy.errors import NotFoundError, OutOfReachError, ProgramError
 from seewhy.evidence.arguments import checked_region
+from seewhy.evidence.calls import answer_call
 from seewhy.evidence.inquiry import Inquiry, UnaffordableError
 from seewhy.evidence.witness import Witness
 from seewhy.evidence.worlds import WORLD_COUNT, World
@@ -61,9 +63,8 @@ class Verdict:
 def _read(sandbox: Sandbox, program: str, inquiry: Inquiry, index: int) -> Reading:
     reading = Reading(Witness(inquiry, World(index)))
     try:
-        reading.returned = sandbox.run(
-            program, [(picture.width, picture.height) for picture in inquiry.pictures], reading.witness
-        )
+        sizes = [(picture.width, picture.height) for picture in inquiry.pictures]
+        reading.returned = sandbox.run(program, sizes, partial(answer_call, reading.witness))
         value = reading.returned.value
         reading.regions = [
             checked_region(item, inquiry.pictures)

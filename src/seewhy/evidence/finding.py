@@ -1,0 +1,89 @@
+"""The calls that find objects, and choose the one that is meant."""
+
+import math
+from typing import Any
+
+from seewhy.errors import OutOfReachError
+from seewhy.evidence.witness import Witness, as_json
+from seewhy.images import Picture
+from seewhy.perception import asking, drawings, nouns, objects
+from seewhy.perception.boxes import Region, area
+from seewhy.perception.odds import logit, sigmoid
+from seewhy.perception.senses import Senses
+from seewhy.prompts import load_prompts
+
+_PRESUPPOSITION_ODDS = 2.2
+"""Saying "the bench" makes it this much likelier, in log-odds, that a doubtful bench is one."""
+_LEAST_PROPOSAL = 0.2
+
+
+def salience(region: Region) -> float:
+    """Of several candidates, people mean the sure and prominent one."""
+    return region.score**2 * math.sqrt(max(area(region.box), 1))
+
+
+def candidates_for(witness: Witness, region: Region, name: str) -> objects.Found:
+    found = witness.look(
+        objects.find, region, name, witness.inquiry.closer, cost=0 if is_detectable(witness, region, name) else 4
+    )
+    witness.kinds.add(found.method)
+    witness.step["method"] = found.method
+    if not found.can_rule_out and max((candidate.score for candidate in found.regions), default=0) < _LEAST_PROPOSAL:
+        raise OutOfReachError(f"no detector here can tell whether there is any {name!r}")
+    return found
+
+
+def is_detectable(witness: Witness, region: Region, name: str) -> bool:
+    picture = witness.picture(region)
+    return bool(drawings.find_drawn(witness.senses, picture, name) or nouns.meaning_of(name, witness.senses.labels()))
+
+
+def find(witness: Witness, region: Region, name: str) -> list[dict[str, Any]]:
+    found = candidates_for(witness, region, name)
+    kept = [place for place, candidate in enumerate(found.regions) if witness.holds(candidate.score, candidate, "is")]
+    kept = kept or witness.least_bad([candidate.score for candidate in found.regions], name)
+    if not kept and not found.can_rule_out:
+        kept = [0]
+    witness.show(f"{len(kept)} found", found.regions, kept=kept)
+    return [as_json(found.regions[place]) for place in kept]
+
+
+def exists(witness: Witness, region: Region, name: str) -> bool:
+    if is_detectable(witness, region, name) or witness.senses.toolbox.name("finder"):
+        try:
+            is_there = bool(find(witness, region, name))
+        except OutOfReachError:
+            witness.kinds.discard("wider")
+        else:
+            witness.step["result"] = "yes" if is_there else "no"
+            return is_there
+    question = load_prompts("vlm")["exists"].format(noun=nouns.singular(nouns.cleaned(name)))
+    chance = asking.chance_of_yes(witness.look(_ask, region, question, cost=2))
+    witness.kinds.add("vlm")
+    witness.step["method"] = "vlm"
+    return bool(witness.sift([region], [chance], "has", name))
+
+
+def the(witness: Witness, region: Region, name: str) -> dict[str, Any] | None:
+    found = candidates_for(witness, region, name)
+    candidates = found.regions
+    presence = sigmoid(logit(candidates[0].score) + _PRESUPPOSITION_ODDS) if candidates else 0.0
+    if not witness.holds(presence, region, "the", name):
+        witness.show("none found", candidates, kept=[])
+        return None
+    place = witness.world.choose([salience(candidate) for candidate in candidates], region.image, "the", name)
+    witness.show("found" if len(candidates) == 1 else f"1 of {len(candidates)} candidates", candidates, kept=[place])
+    return as_json(candidates[place])
+
+
+def one(witness: Witness, regions: list[Region]) -> int:
+    # Filters put the best fit first.
+    place = witness.world.choose(
+        [salience(region) / (1 + rank) for rank, region in enumerate(regions)], "one", regions[0].name
+    )
+    witness.show(f"1 of {len(regions)}", regions, kept=[place])
+    return place
+
+
+def _ask(senses: Senses, picture: Picture, region: Region, question: str) -> asking.VlmAnswer:
+    return asking.ask_vlm(senses, [(picture, region.box)], question)
