@@ -152,3 +152,35 @@ def test_an_unwritable_home_loses_the_history_but_not_the_answer(models, photo):
         result = engine.perform(Request(COUNT, [photo]), notes.append)
     assert (result.answer, result.run) == ("2", None)
     assert any("not stored" in note.message for note in notes)
+
+
+def test_an_answer_made_without_a_failed_model_says_so(engine, models, photo):
+    assert "failed_roles" not in engine.ask(photo, COUNT).details
+    models.broken = {"detector"}
+    assert engine.ask(photo, COUNT).details["failed_roles"] == ["detector"]
+    models.broken.add("vlm")
+    with pytest.raises(SeewhyError, match="vlm is missing; it was asked because the detector is missing"):
+        engine.ask(photo, COUNT)
+
+
+@pytest.fixture
+def agreeable_vlm(models, monkeypatch):
+    """Sees nothing when asked outright, and goes along with every other question."""
+    replies = {True: ("no", 0.99), False: ("yes", 0.9)}
+    monkeypatch.setattr(models, "reply", lambda views, prompt, *_: replies[prompt.startswith("Is there a")])
+
+
+@pytest.mark.usefixtures("agreeable_vlm")
+def test_what_no_model_sees_is_not_described(engine, photo):
+    with pytest.raises(SeewhyError, match="sees the cat that the question takes for granted"):
+        engine.ask(photo, "What is the black cat eating?")
+    assert engine.ask(photo, "Is the cat asleep?").answer == "no"
+    assert engine.ask(photo, "Is the cat asleep?", mode="vlm").answer == "yes"
+
+
+@pytest.mark.usefixtures("agreeable_vlm")
+@pytest.mark.parametrize(
+    "question", ["Is the dog asleep?", "Is the cat flap open?", "Is the muffin fresh?", "Could a cat sleep here?"]
+)
+def test_a_premise_stands_unless_the_detector_can_rule_it_out(engine, photo, question):
+    assert engine.ask(photo, question).answer == "yes"

@@ -9,7 +9,7 @@ import numpy as np
 from seewhy import Engine, fitted
 from seewhy.images import open_picture
 from seewhy.perception.boxes import in_pixels, iou, share_inside
-from seewhy.perception.calibration import candidates
+from seewhy.perception.calibration import candidates, log_odds_from
 from training.common import CocoObject, coco_photos, fit_logistic, save
 
 
@@ -32,45 +32,41 @@ def _likeliest_count(chances: np.ndarray) -> int:
     return int(reduce(np.convolve, ([1 - chance, chance] for chance in chances), np.ones(1)).argmax())
 
 
-def fit(engine: Engine, photos: dict[Path, list[CocoObject]], look_count: int) -> list[float]:
-    """The bias, then a weight for each feature."""
+def fit(engine: Engine, photos: dict[Path, list[CocoObject]], look_count: int) -> dict[str, float]:
     labels = engine.senses.labels()
-    evidence, truth, counts = [], [], []
+    examples, truth, counts = [], [], []
     for path, objects in photos.items():
         picture = open_picture(path)
-        rows, features = candidates(
-            [engine.senses.detections(picture, closer) for closer in (False, True)[:look_count]]
-        )
+        looks = [engine.senses.detections(picture, closer) for closer in (False, True)[:look_count]]
+        rows, evidence = candidates(looks)
         marks = outcomes([(labels[int(row[5])], in_pixels(row, picture.box)) for row in rows], objects)
-        evidence += [
-            {f"{place:02}": value for place, value in enumerate(row)}
-            for row, mark in zip(features, marks, strict=True)
-            if mark is not None
-        ]
-        truth += [mark for mark in marks if mark is not None]
+        for place, mark in enumerate(marks):
+            if mark is not None:
+                examples.append({name: values[place] for name, values in evidence.items() if name != "bias"})
+                truth.append(mark)
         for name in {thing.name for thing in objects} - {thing.name for thing in objects if thing.is_crowd}:
-            counts.append((features[rows[:, 5] == labels.index(name)], sum(thing.name == name for thing in objects)))
-    weights = np.array(list(fit_logistic(evidence, truth).values()))
+            counts.append((evidence, rows[:, 5] == labels.index(name), sum(thing.name == name for thing in objects)))
+    weights = fit_logistic(examples, truth)
 
     # A box that sits badly on its object still counts it, so the odds are adjusted to give the most right counts.
-    def adjusted(scale: float, shift: float) -> np.ndarray:
-        return weights * scale + np.eye(len(weights))[0] * shift
+    def adjusted(scale: float, shift: float) -> dict[str, float]:
+        return {name: round(weight * scale + shift * (name == "bias"), 4) for name, weight in weights.items()}
 
-    def right_counts(option: np.ndarray) -> int:
+    def right_counts(option: dict[str, float]) -> int:
         return sum(
-            _likeliest_count(1 / (1 + np.exp(-features @ option[1:] - option[0]))) == count
-            for features, count in counts
+            _likeliest_count(1 / (1 + np.exp(-log_odds_from(evidence, option)[of_kind]))) == count
+            for evidence, of_kind, count in counts
         )
 
     best = max((adjusted(scale, shift) for scale in (1, 1.25, 1.5) for shift in (0, 0.25, 0.5, 0.75)), key=right_counts)
     print(f"{look_count} looks: {len(truth)} boxes; {right_counts(best)} of {len(counts)} counts right")
-    return best.round(4).tolist()
+    return best
 
 
 def main(data: Path) -> None:
     with Engine() as engine:
         fits = [fit(engine, coco_photos(data, "tune"), look_count) for look_count in (1, 2)]
-        save("detectors", fitted.load_json("detectors") | {engine.toolbox.name("detector"): fits}, None)
+        save("detectors", fitted.load_json("detectors") | {engine.toolbox.name("detector"): fits})
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from seewhy.errors import (
     InputError,
     ModelError,
     ModelSettingError,
+    NotFoundError,
     OutOfReachError,
     ProgramError,
     RefusedError,
@@ -21,7 +22,8 @@ from seewhy.images import Picture
 from seewhy.installation import fingerprint
 from seewhy.models.toolbox import ModelToolbox
 from seewhy.perception.asking import VlmAnswer, ask_vlm
-from seewhy.perception.protocols import LLM, Toolbox
+from seewhy.perception.premises import false_premise
+from seewhy.perception.protocols import LLM, VLM, Toolbox
 from seewhy.perception.senses import Senses
 from seewhy.planning.coverage import uses_own_frame
 from seewhy.planning.formatting import hand_over_program
@@ -61,7 +63,7 @@ class Engine:
             started = time.perf_counter()
             result, pictures = Result.for_request(request), []
             self._listener = self.toolbox.listener = listener
-            self.senses.used = {}
+            self.senses.used, self.senses.failed = {}, set()
             self._cache.start_request(reuse=request.cache and self.settings.cache)
             try:
                 pictures = scenes.open_scene(request, self._cache)
@@ -69,6 +71,8 @@ class Engine:
             except SeewhyError as error:
                 result.fail(error)
             result.models = dict(self.senses.used)
+            if self.senses.failed:
+                result.details["failed_roles"] = sorted(self.senses.failed)
             result.confidence = round(result.confidence, 3)
             result.details.setdefault("calibrated", arbiter.is_calibrated(result.models))
             result.seconds = round(time.perf_counter() - started, 3)
@@ -129,14 +133,33 @@ class Engine:
             result.details["failed_line"] = getattr(error, "line", None)
             if not may_fall_back or isinstance(error, ModelSettingError):
                 raise
-            reason = (
-                f"the program failed: {error}"
-                if error.kind in ("program", "limit")
-                else getattr(error, "reason", str(error))
-            )
+            reason = _reason_in(error)
         if reason:
-            result.fallback_reason = reason
-            self._take_vlm_answer(self.ask_vlm(request.question, pictures), reason, result)
+            self._fall_back(request.question, pictures, reason, result)
+
+    def _fall_back(self, question: str, pictures: list[Picture], reason: str, result: Result) -> None:
+        result.fallback_reason = reason
+        earlier_failure = f"; it was asked because {reason}" if self.senses.failed - {VLM} else ""
+        try:
+            answer = self.ask_vlm(question, pictures)
+        except ModelError as error:
+            raise type(error)(f"{error}{earlier_failure}") from None
+        # Only the small VLMs, which are those that give probabilities, need holding to what is there.
+        if len(pictures) == 1 and answer.probability and (absent := self._false_premise(question, pictures[0])):
+            noun, sureness = absent
+            reason = f"neither the detector nor the VLM sees the {noun} that the question takes for granted"
+            if answer.form not in ("yes_no", "statement"):
+                raise NotFoundError(reason)
+            answer = VlmAnswer("no", sureness, answer.form)
+        self._take_vlm_answer(answer, reason, result)
+
+    def _false_premise(self, question: str, picture: Picture) -> tuple[str, float] | None:
+        try:
+            return false_premise(self.senses, picture, question)
+        except ModelSettingError:
+            raise
+        except ModelError:
+            return None
 
     def _answer_by_program(
         self, request: Request, pictures: list[Picture], result: Result, *, may_fall_back: bool
@@ -221,6 +244,12 @@ class Engine:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _reason_in(error: ProgramError | ModelError) -> str:
+    if error.kind in ("program", "limit"):
+        return f"the program failed: {error}"
+    return error.reason if isinstance(error, ProgramError) else str(error)
 
 
 def _check_type(verdict: Verdict, request: Request) -> None:

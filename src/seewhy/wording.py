@@ -16,6 +16,7 @@ _IMPLIED_NUMBERS = (
     | {"trio": 3, "triple": 3, "dozen": 12}
 )
 _WORD = re.compile(r"\w+(?:['\-&./]\w+)*")
+_QUOTED = re.compile(r"[\"“][^\"“”]+[\"”]|(?<!\w)['‘][^'‘’]+['’](?!\w)")
 _COURTESY = re.compile(
     r"^(?:(?:hey|hi|hello|ok|okay|so|please|quick question|question)\b[\s,:!]*"
     r"|(?:can|could|would|will) you (?:please )?(?:tell me|say|check|let me know)[\s,:]*"
@@ -58,7 +59,8 @@ def numbers_in(text: str) -> set[int]:
 
 def answer_form(question: str) -> AnswerForm:
     """What sort of answer the wording calls for, which decides how the VLM is asked."""
-    whole = normalise(question)
+    # In `Does it say "what next"?` the quoted words ask nothing.
+    whole = normalise(question if _QUOTED.fullmatch(question.strip()) else _QUOTED.sub("this", question))
     text = _COURTESY.sub("", whole)
     if _COUNTING.search(text):
         return "number"

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -86,3 +87,17 @@ def test_only_the_failed_rows_are_asked_again(photo, tmp_path, monkeypatch, requ
     assert bool(processes) == (worker == "1")
     command("worker", "stop")
     assert all(map(has_ended, processes))
+
+
+def test_a_question_abandoned_on_a_stalled_endpoint_does_not_hold_up_the_next(photo, monkeypatch, request):
+    monkeypatch.setenv("SEEWHY_WORKER", "1")
+    monkeypatch.setenv("SEEWHY_VLM", "openai:seer")
+    request.addfinalizer(lambda: command("worker", "stop"))
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{silent.getsockname()[1]}/v1")
+        silent.settimeout(60)
+        asking = [Path(sys.executable).with_name("seewhy"), "ask", photo, "Why?", "--mode", "vlm"]
+        with subprocess.Popen(asking) as client, silent.accept()[0]:
+            client.kill()
+            Path(photo).with_suffix(".py").write_text("def execute_command(image):\n    return 7\n")
+            assert command("run", Path(photo).with_suffix(".py"), photo).stdout == "7\n"

@@ -69,6 +69,11 @@ def test_duplicates_and_second_labels_count_once(model, looks):
     assert [(round(row[0], 1), row[5]) for row in likely] == [(0.1, 1), (0.6, 1)]
 
 
+def test_a_faint_box_does_not_borrow_the_score_of_one_that_it_overlaps():
+    rows = np.array([[0.2, 0.2, 0.6, 0.8, 0.9, 0], [0.2, 0.2, 0.6, 0.58, 0.03, 0]])
+    assert (calibrated([rows], "some other detector")[:, 4] > 0.5).tolist() == [True, False]
+
+
 def test_drawn_shapes_are_found_also_after_jpeg(tmp_path):
     image = Image.new("RGB", (700, 300), "white")
     draw = ImageDraw.Draw(image)

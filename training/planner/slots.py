@@ -245,6 +245,11 @@ class Slots:
             return dict(zip("pq", pair, strict=True))
         return {slot: self._word(kind)}
 
+    def _name(self) -> str:
+        """Brands and places are words that the planner has never seen, so it learns on halves of two nouns."""
+        first, second = (self.rng.choice(self.nouns).singular.split()[-1] for _ in range(2))
+        return first[:4] + second[-4:]
+
     def _word(self, kind: str) -> str:
         rng = self.rng
         match kind:
@@ -257,7 +262,10 @@ class Slots:
             case "doing":
                 return self._described(rng.choice(words.CONDITIONS))
             case "word":
-                return rng.choice(words.SIGN_WORDS) if rng.random() < 0.5 else self._noun().singular
+                written = [rng.choice(words.SIGN_WORDS), self._noun().singular, f"{self._adjective()} {self._name()}"]
+                return rng.choices([*written, self._name()], [4, 2, 1, 3])[0]
+            case "digits":
+                return str(rng.randrange(1, rng.choice([10, 100, 100, 1000, 3000])))
             case "noun":
                 return self._noun().singular
             case "nouns":

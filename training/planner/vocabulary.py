@@ -42,7 +42,8 @@ OPPOSITES = [
 ]
 SIGN_WORDS = options("""stop, exit, open, closed, no parking, sale, welcome, one way, main street, police,
     coffee, 25, 42, hotel, do not enter, happy birthday, taxi, danger, free wifi, slow, 7th ave, pizza, thank
-    you, yield, bus stop, 100""")
+    you, yield, bus stop, 100, what a day, how to cook, no entry, left lane, two for one, this or that, who
+    cares, we are open, keep right, not in service, all you can eat""")
 RELATIONS = {
     "left of": options(
         "to the left of, to the left of, left of, on the left of, on the left side of, at the left side of"

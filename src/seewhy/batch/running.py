@@ -86,13 +86,6 @@ def _row_keys(rows: list[Row], mode: str, settings: Settings) -> dict[int, str]:
     return {row.position: key(row) for row in rows}
 
 
-def _is_worth_retrying(result: Result) -> bool:
-    if result.error:
-        return result.error_kind in _WORTH_RETRYING
-    # The VLM stood in for a planner that could not be reached, since any other fallback has its program.
-    return bool(result.fallback_reason) and result.program is None
-
-
 def run_batch(
     questions: Path,
     output: Path,
@@ -110,7 +103,9 @@ def run_batch(
     def is_current(result: Result) -> bool:
         mark = result.details["row"]
         has_same_models = all(defaults.get(role, name) == name for role, name in result.models.items())
-        return keys.get(mark["position"]) == mark["key"] and has_same_models and not _is_worth_retrying(result)
+        return (
+            keys.get(mark["position"]) == mark["key"] and has_same_models and result.error_kind not in _WORTH_RETRYING
+        )
 
     with file.opened(is_current, blanks=(Result.for_request(row.request(mode)) for row in rows)):
         waiting = by_image(row for row in rows if row.position not in file)
@@ -119,7 +114,9 @@ def run_batch(
         on_progress(done, len(rows))
         for position, result in carry(waiting, mode) if waiting else ():
             if position not in file:
-                file.append(stop_on_bad_setting(result), position, keys[position])
+                # An answer made without a model that failed gets no key, so that the next run asks again.
+                key = "" if "failed_roles" in result.details else keys[position]
+                file.append(stop_on_bad_setting(result), position, key)
                 done += 1
                 on_progress(done, len(rows))
     for row, result in summary.answered():

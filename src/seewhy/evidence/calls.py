@@ -18,9 +18,7 @@ _ANSWERERS: tuple[Callable[..., Any], ...] = (
     *(querying.query, querying.llm),
 )
 _OPERATIONS = {answerer.__name__: answerer for answerer in _ANSWERERS}
-PARAMETERS = {
-    name: set(inspect.signature(answerer).parameters) - {"witness"} for name, answerer in _OPERATIONS.items()
-}
+PARAMETERS = {name: set(inspect.signature(answerer).parameters) - {"witness"} for name, answerer in _OPERATIONS.items()}
 _SHOWN_AS_BOXES = ("region", "regions", "others")
 
 

@@ -5,15 +5,14 @@ from typing import Any
 
 from seewhy.errors import OutOfReachError
 from seewhy.evidence.witness import Witness, as_json
-from seewhy.images import Picture
 from seewhy.perception import asking, drawings, nouns, objects
 from seewhy.perception.boxes import Region, area
 from seewhy.perception.odds import logit, sigmoid
-from seewhy.perception.senses import Senses
-from seewhy.prompts import load_prompts
 
 _PRESUPPOSITION_ODDS = 2.2
 """Saying "the bench" makes it this much likelier, in log-odds, that a doubtful bench is one."""
+_MENTION_ODDS = 0.0
+_EXISTS_ODDS = 0.0
 _LEAST_PROPOSAL = 0.2
 
 
@@ -39,8 +38,22 @@ def is_detectable(witness: Witness, region: Region, name: str) -> bool:
 
 
 def find(witness: Witness, region: Region, name: str) -> list[dict[str, Any]]:
-    found = candidates_for(witness, region, name)
-    kept = [place for place, candidate in enumerate(found.regions) if witness.holds(candidate.score, candidate, "is")]
+    return _present(witness, candidates_for(witness, region, name), name, _MENTION_ODDS)
+
+
+def _chances(candidates: list[Region], odds: float) -> list[float]:
+    """Each candidate's chance once it is that much likelier, in log-odds, that there is at least one."""
+    chances = [candidate.score for candidate in candidates]
+    if len(chances) == 1 or (chances and odds):
+        none_else = math.prod(1 - chance for chance in chances[1:])
+        none = (1 - chances[0]) * none_else
+        chances[0] += (none - sigmoid(logit(none, 1e-6) - odds)) / max(none_else, 1e-6)
+    return chances
+
+
+def _present(witness: Witness, found: objects.Found, name: str, odds: float) -> list[dict[str, Any]]:
+    chances = _chances(found.regions, odds)
+    kept = [place for place, candidate in enumerate(found.regions) if witness.holds(chances[place], candidate, "is")]
     kept = kept or witness.least_bad([candidate.score for candidate in found.regions], name)
     if not kept and not found.can_rule_out:
         kept = [0]
@@ -51,14 +64,13 @@ def find(witness: Witness, region: Region, name: str) -> list[dict[str, Any]]:
 def exists(witness: Witness, region: Region, name: str) -> bool:
     if is_detectable(witness, region, name) or witness.senses.toolbox.name("finder"):
         try:
-            is_there = bool(find(witness, region, name))
+            is_there = bool(_present(witness, candidates_for(witness, region, name), name, _EXISTS_ODDS))
         except OutOfReachError:
             witness.kinds.discard("wider")
         else:
             witness.step["result"] = "yes" if is_there else "no"
             return is_there
-    question = load_prompts("vlm")["exists"].format(noun=nouns.singular(nouns.cleaned(name)))
-    chance = asking.chance_of_yes(witness.look(_ask, region, question, cost=2))
+    chance = witness.look(asking.chance_of_seeing, region, name, cost=2)
     witness.kinds.add("vlm")
     witness.step["method"] = "vlm"
     return bool(witness.sift([region], [chance], "has", name))
@@ -83,7 +95,3 @@ def one(witness: Witness, regions: list[Region]) -> int:
     )
     witness.show(f"1 of {len(regions)}", regions, kept=[place])
     return place
-
-
-def _ask(senses: Senses, picture: Picture, region: Region, question: str) -> asking.VlmAnswer:
-    return asking.ask_vlm(senses, [(picture, region.box)], question)

@@ -8,8 +8,9 @@ from seewhy import wording
 from seewhy.api.numbers import NUMBER_WORDS
 from seewhy.errors import ModelError
 from seewhy.images import Picture
+from seewhy.perception import nouns
 from seewhy.perception.attributes import colour_word
-from seewhy.perception.boxes import Box, area
+from seewhy.perception.boxes import Box, Region, area
 from seewhy.perception.protocols import View
 from seewhy.perception.reading import lines_in
 from seewhy.perception.senses import Senses
@@ -99,6 +100,8 @@ def _tidied(reply: str, form: str) -> str:
     return text
 
 
-def chance_of_yes(answer: VlmAnswer) -> float:
+def chance_of_seeing(senses: Senses, picture: Picture, region: Region, name: str) -> float:
+    question = load_prompts("vlm")["exists"].format(noun=nouns.singular(nouns.cleaned(name)))
+    answer = ask_vlm(senses, [(picture, region.box)], question)
     sureness = answer.probability or 0.85
     return sureness if answer.text == "yes" else 1 - sureness

@@ -17,6 +17,10 @@ _IRREGULAR = {
 _PLURAL_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"), ("men", "man"))
 _NOT_PLURALS = ("glasses", "shorts")
 _TRAILING_CONDITION = re.compile(r" (?:of|with|without|in|on|at|near|that|who|which|\w+ing) .*")
+_AFTER_A_NOUN = re.compile(
+    r"is|are|was|were|has|have|do|does|the|an?|and|or|that|who|which|of|to|with|without|in|inside|on|at|by|for|from|"
+    r"near|next|behind|beside|above|below|under|left|right|made|\w{2,}ing"
+)
 _SCOPES = {"=": "same", ">": "narrower", "<": "wider"}
 
 
@@ -93,6 +97,17 @@ def meaning_of(name: str, labels: Collection[str]) -> Meaning | None:
                 found = vocabulary[word]
                 return found if head == phrase else Meaning(found.labels, found.scope, word, phrase.replace(head, word))
     return _respelled(phrase, vocabulary)
+
+
+def opening_noun(text: str, labels: Collection[str]) -> Meaning | None:
+    """What the noun phrase that opens a text means, if its head is a detector's noun: "red bus" but not "bus stop"."""
+    vocabulary, words = _vocabulary(frozenset(labels) - {"n/a"}), text.split()
+    end = next((place for place, word in enumerate(words) if place and _AFTER_A_NOUN.fullmatch(word)), len(words))
+    for start in range(end):
+        for form in singulars(" ".join(words[start:end]).removesuffix("'s")):
+            if form in vocabulary:
+                return vocabulary[form] if vocabulary[form].scope != "wider" else None
+    return None
 
 
 def _respelled(phrase: str, vocabulary: dict[str, Meaning]) -> Meaning | None:

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from seewhy.errors import as_model_error
+from seewhy.errors import ModelError, as_model_error
 from seewhy.images import Picture
 from seewhy.perception.boxes import Box
 from seewhy.perception.protocols import (
@@ -41,12 +41,17 @@ class Senses:
         self.toolbox, self.cache = toolbox, cache
         self.used: dict[str, str] = {}
         """The model of each role that has been consulted since this was last cleared."""
+        self.failed: set[str] = set()
 
     def once(self, role: Role[Model], key: tuple[Any, ...], compute: Callable[[Model], T]) -> T:
-        identity = self.toolbox.identity(role)
-        self.used[role] = self.toolbox.name(role) or ""
-        with as_model_error(f"{self.used[role]} failed"):
-            return self.cache.get((identity, *key), lambda: compute(self.toolbox.load(role)))
+        try:
+            identity = self.toolbox.identity(role)
+            self.used[role] = self.toolbox.name(role) or ""
+            with as_model_error(f"{self.used[role]} failed"):
+                return self.cache.get((identity, *key), lambda: compute(self.toolbox.load(role)))
+        except ModelError:
+            self.failed.add(str(role))
+            raise
 
     def labels(self) -> list[str]:
         return self.once(DETECTOR, ("labels",), lambda detector: detector.labels)

@@ -11,7 +11,7 @@ from llguidance import LLMatcher, LLTokenizer
 from seewhy import wording
 from seewhy.errors import ModelError, RefusedError
 from seewhy.planning import coverage
-from seewhy.planning.formatting import as_program, hand_over_program
+from seewhy.planning.formatting import as_program, confirmed_by_vlm, hand_over_program
 from seewhy.planning.grammar import grammar_for
 from seewhy.planning.lookahead import Lookahead, likely_copies
 from seewhy.planning.notation import HAND_OVER, from_model_text, prompt_for
@@ -47,6 +47,8 @@ class BundledPlanner:
                     )
                     break
                 if missing := coverage.left_out(text, expression):
+                    if coverage.leaves_out_only_where(expression, missing):
+                        return Plan(confirmed_by_vlm(expression, question), probability)
                     reason = reason if attempt else f"the planned program left out {' '.join(missing)!r}"
                     continue
                 program = as_program(expression, image_count)

@@ -36,6 +36,11 @@ def copied_words(expression: str) -> set[str]:
     return {word for text in re.findall(r'"([^"]*)"', expression) for word in wording.words(text)}
 
 
+def leaves_out_only_where(expression: str, missing: list[str]) -> bool:
+    """Words that are written nowhere are not on "the green sign" either, so such a plan is right when it says no."""
+    return bool(re.fullmatch(r'scene\.says\("[^"]*"\)', expression)) and set(missing) <= set(EVERYDAY_WORDS)
+
+
 def left_out(question: str, expression: str) -> list[str]:
     """The words of a normalised question that the expression does not account for."""
     copied, question = copied_words(expression), _FRAMING.sub("", question)

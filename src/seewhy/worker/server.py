@@ -4,10 +4,13 @@ import contextlib
 import fcntl
 import json
 import os
+import select
 import signal
 import socket
 import sys
+import threading
 import time
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +21,7 @@ from seewhy.worker.address import identity, worker_folder
 
 _POLL_SECONDS = 1.0
 _CLIENT_SECONDS = 30.0
+_ABANDONED_SECONDS = 3.0
 
 
 class _ClientGone(BaseException):
@@ -33,6 +37,29 @@ def _send(connection: socket.socket, **message: Any) -> None:
 
 def _report(connection: socket.socket, progress: Progress) -> None:
     _send(connection, progress=vars(progress))
+
+
+@contextlib.contextmanager
+def _ending_if_abandoned(connection: socket.socket) -> Iterator[None]:
+    """A request stops at its next progress event once its client has gone. One that is stuck, as on a stalled
+    endpoint, would keep every later command waiting, so the worker leaves and the next command starts another.
+    """
+    done = threading.Event()
+
+    def watch() -> None:
+        while not done.wait(_POLL_SECONDS):
+            has_hung_up = select.select([connection], [], [], 0)[0]  # A client sends nothing after its request.
+            if has_hung_up and not done.wait(_ABANDONED_SECONDS):
+                signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+                return
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield
+    finally:
+        done.set()
+        watcher.join()
 
 
 def serve(settings: Settings) -> None:
@@ -75,8 +102,8 @@ def _accept_until_idle(listener: socket.socket, address: Path, settings: Setting
                 if message["identity"] != ours:
                     return
                 _send(connection, accepted=True)
-
-                result = perform(engine, Request(**message["request"]), partial(_report, connection))
+                with _ending_if_abandoned(connection):
+                    result = perform(engine, Request(**message["request"]), partial(_report, connection))
                 last_used = time.monotonic()
                 _send(connection, result=result.to_dict())
                 engine.sandbox.prepare()

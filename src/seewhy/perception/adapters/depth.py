@@ -1,5 +1,7 @@
 """Depth estimators. Both give maps in which larger is farther."""
 
+import math
+
 import numpy as np
 from PIL.Image import Image
 
@@ -17,7 +19,8 @@ class TransformersDepth:
 
     def estimate(self, image: Image) -> Array:
         facts = self._bundle.facts
-        predicted = self._bundle.run("depth", as_input(image, facts))[0]
+        size = size_with_area(image, math.prod(facts["size"]), facts["patch"]) if "patch" in facts else None
+        predicted = self._bundle.run("depth", as_input(image, facts, size))[0]
         if not facts["inverse"]:
             return predicted
         # Inverse depth is zero for the sky, hence the offset.

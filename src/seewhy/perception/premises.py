@@ -1,0 +1,38 @@
+"""Finds what a question takes for granted and the image lacks, since a VLM will describe it all the same."""
+
+import re
+
+from seewhy import wording
+from seewhy.images import Picture
+from seewhy.perception import asking, nouns, objects
+from seewhy.perception.boxes import Region
+from seewhy.perception.senses import Senses
+
+_DEFINITE = re.compile(r"\bthe (?=((?:[\w'-]+ ?){1,5}))")
+_SUBJECT_AND_ONE_WORD = re.compile(r"(?:is|are|was|were) the ((?:[\w-]+ ){1,3})\w+")
+_MOST_PREMISES = 3
+_VLM_DOUBT, _DETECTOR_DOUBT = 0.15, 0.02
+"""With a higher chance than this from either model, the thing may be there."""
+
+
+def _definite_phrases(question: str) -> list[str]:
+    text = wording.normalise(question)
+    phrases = _DEFINITE.findall(text)
+    # In "Is the cat asleep", the last word is what is asked.
+    if subject := _SUBJECT_AND_ONE_WORD.fullmatch(text):
+        phrases.append(subject[1])
+    return phrases
+
+
+def false_premise(senses: Senses, picture: Picture, question: str) -> tuple[str, float] | None:
+    """The noun that neither the VLM nor the detector sees, and how sure the VLM is of that."""
+    phrases = _definite_phrases(question)
+    labels = senses.labels() if phrases else []
+    meanings = [meaning for phrase in phrases if (meaning := nouns.opening_noun(phrase, labels))]
+    for meaning in meanings[:_MOST_PREMISES]:
+        chance = asking.chance_of_seeing(senses, picture, Region(0, picture.box), meaning.word)
+        if chance < _VLM_DOUBT:
+            rows = objects.detected(senses, picture, closer=True)
+            if all(labels[int(label)] not in meaning.labels for label in rows[rows[:, 4] >= _DETECTOR_DOUBT, 5]):
+                return meaning.word, 1 - chance
+    return None
