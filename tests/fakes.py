@@ -25,7 +25,7 @@ class FakeModels:
         self.labels = LABELS
         self.plans = {}
         self.vlm_answer = ("maybe", 0.5)
-        self.lines = []
+        self.lines, self.faint_lines = [], []
         self.broken = set()
         self.calls = []
 
@@ -65,8 +65,8 @@ class FakeModels:
         """Farther towards the right."""
         return np.tile(np.linspace(1, 5, 20), (10, 1))
 
-    def read(self, image):
-        return self.lines
+    def read(self, image, closer=False):
+        return self.lines + self.faint_lines * closer
 
     def reply(self, views, prompt, options, long):
         return self.vlm_answer

@@ -47,6 +47,11 @@ def normalise(question: str) -> str:
     return re.sub(r" (?=[,?.!])", "", " ".join(text.split())).rstrip("?.! ")
 
 
+def quotations(question: str) -> list[str]:
+    """What stands in quotation marks, unless that is the whole question."""
+    return [] if _QUOTED.fullmatch(question.strip()) else [quoted[1:-1] for quoted in _QUOTED.findall(question)]
+
+
 def words(text: str) -> list[str]:
     return _WORD.findall(text)
 
@@ -60,7 +65,7 @@ def numbers_in(text: str) -> set[int]:
 def answer_form(question: str) -> AnswerForm:
     """What sort of answer the wording calls for, which decides how the VLM is asked."""
     # In `Does it say "what next"?` the quoted words ask nothing.
-    whole = normalise(question if _QUOTED.fullmatch(question.strip()) else _QUOTED.sub("this", question))
+    whole = normalise(_QUOTED.sub("this", question) if quotations(question) else question)
     text = _COURTESY.sub("", whole)
     if _COUNTING.search(text):
         return "number"

@@ -18,6 +18,7 @@ from seewhy.runtime.decoder import softmax
 
 _LEAST_DESCRIBED = 0.03
 _CONTRAST = 2
+_SURELY_WRITTEN = 0.9
 _LEAST_MATCH = -10.0
 """The matcher's log-odds below which a crop has nothing to do with the words."""
 
@@ -80,23 +81,29 @@ def best_image(witness: Witness, regions: list[Region], texts: list[str]) -> int
     return place
 
 
-def _lines(witness: Witness, region: Region) -> tuple[list[dict[str, Any]], list[Region]]:
+def _lines(witness: Witness, region: Region, *, closer: bool = False) -> list[dict[str, Any]]:
     witness.kinds.add("text")
-    lines = reading.lines_in(witness.senses, witness.picture(region), region.box)
-    return lines, [Region(region.image, line["box"], line["text"], line["score"]) for line in lines]
+    return reading.lines_in(witness.senses, witness.picture(region), region.box, closer)
+
+
+def _show_lines(witness: Witness, result: str, region: Region, lines: list[dict[str, Any]]) -> None:
+    witness.show(result, [Region(region.image, line["box"], line["text"], line["score"]) for line in lines])
 
 
 def read(witness: Witness, region: Region) -> str:
-    lines, regions = _lines(witness, region)
+    lines = _lines(witness, region)
     text = " ".join(line["text"] for line in lines)
-    witness.show(text, regions)
+    _show_lines(witness, text, region, lines)
     return text
 
 
 def says(witness: Witness, region: Region, text: str) -> bool:
-    lines, regions = _lines(witness, region)
+    lines = _lines(witness, region)
+    if reading.chance_written(lines, text) < _SURELY_WRITTEN:
+        readings = (_lines(witness, region, closer=True), lines)
+        lines = max(readings, key=lambda lines: reading.chance_written(lines, text))
     is_written = witness.holds(reading.chance_written(lines, text), region, "says", text)
-    witness.show("yes" if is_written else "no", regions)
+    _show_lines(witness, "yes" if is_written else "no", region, lines)
     return is_written
 
 

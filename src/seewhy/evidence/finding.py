@@ -11,8 +11,8 @@ from seewhy.perception.odds import logit, sigmoid
 
 _PRESUPPOSITION_ODDS = 2.2
 """Saying "the bench" makes it this much likelier, in log-odds, that a doubtful bench is one."""
-_MENTION_ODDS = 0.0
-_EXISTS_ODDS = 0.0
+_MENTION_ODDS = 2.0
+"""Those who count or sort things mostly expect some; those who ask whether there are any do not."""
 _LEAST_PROPOSAL = 0.2
 
 
@@ -38,21 +38,21 @@ def is_detectable(witness: Witness, region: Region, name: str) -> bool:
 
 
 def find(witness: Witness, region: Region, name: str) -> list[dict[str, Any]]:
-    return _present(witness, candidates_for(witness, region, name), name, _MENTION_ODDS)
+    found = candidates_for(witness, region, name)
+    return _present(witness, found, _given_the_mention(found.regions), name)
 
 
-def _chances(candidates: list[Region], odds: float) -> list[float]:
-    """Each candidate's chance once it is that much likelier, in log-odds, that there is at least one."""
-    chances = [candidate.score for candidate in candidates]
-    if len(chances) == 1 or (chances and odds):
-        none_else = math.prod(1 - chance for chance in chances[1:])
-        none = (1 - chances[0]) * none_else
-        chances[0] += (none - sigmoid(logit(none, 1e-6) - odds)) / max(none_else, 1e-6)
-    return chances
+def _given_the_mention(candidates: list[Region]) -> list[float]:
+    """Each candidate's chance, with the best one's raised until "at least one" is likelier by the mention's odds."""
+    if not candidates:
+        return []
+    best, *others = (candidate.score for candidate in candidates)
+    no_other = math.prod(1 - chance for chance in others)
+    none = (1 - best) * no_other
+    return [1 - (1 - best) / (none + (1 - none) * math.exp(_MENTION_ODDS)), *others]
 
 
-def _present(witness: Witness, found: objects.Found, name: str, odds: float) -> list[dict[str, Any]]:
-    chances = _chances(found.regions, odds)
+def _present(witness: Witness, found: objects.Found, chances: list[float], name: str) -> list[dict[str, Any]]:
     kept = [place for place, candidate in enumerate(found.regions) if witness.holds(chances[place], candidate, "is")]
     kept = kept or witness.least_bad([candidate.score for candidate in found.regions], name)
     if not kept and not found.can_rule_out:
@@ -64,10 +64,11 @@ def _present(witness: Witness, found: objects.Found, name: str, odds: float) -> 
 def exists(witness: Witness, region: Region, name: str) -> bool:
     if is_detectable(witness, region, name) or witness.senses.toolbox.name("finder"):
         try:
-            is_there = bool(_present(witness, candidates_for(witness, region, name), name, _EXISTS_ODDS))
+            found = candidates_for(witness, region, name)
         except OutOfReachError:
             witness.kinds.discard("wider")
         else:
+            is_there = bool(_present(witness, found, [candidate.score for candidate in found.regions], name))
             witness.step["result"] = "yes" if is_there else "no"
             return is_there
     chance = witness.look(asking.chance_of_seeing, region, name, cost=2)

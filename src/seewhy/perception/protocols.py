@@ -45,8 +45,10 @@ class DepthEstimator(Protocol):
 
 
 class TextReader(Protocol):
-    def read(self, image: Image) -> list[dict[str, Any]]:
-        """Lines in reading order, each with `text`, `score` and `box` (shares of the image)."""
+    def read(self, image: Image, closer: bool = False) -> list[dict[str, Any]]:
+        """Lines in reading order, each with `text`, `score` and `box` (shares of the image). A `closer` reading
+        takes longer, and includes fainter marks.
+        """
 
 
 @dataclass(frozen=True)

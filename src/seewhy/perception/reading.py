@@ -11,8 +11,8 @@ from seewhy.perception.boxes import Box, in_pixels, share_inside
 from seewhy.perception.senses import Senses
 
 
-def lines_in(senses: Senses, picture: Picture, box: Box) -> list[dict[str, Any]]:
-    lines = [line | {"box": in_pixels(line["box"], picture.box)} for line in senses.text_lines(picture)]
+def lines_in(senses: Senses, picture: Picture, box: Box, closer: bool = False) -> list[dict[str, Any]]:
+    lines = [line | {"box": in_pixels(line["box"], picture.box)} for line in senses.text_lines(picture, closer)]
     return [line for line in lines if share_inside(line["box"], box) >= 0.5]
 
 
@@ -31,8 +31,9 @@ def chance_written(lines: list[dict[str, Any]], text: str) -> float:
     words = [(word, line["score"]) for line in lines for word in _words(line["text"])]
     if not wanted or not words:
         return 0.2
-    # Lines that belong together are not always read one after the other.
-    chance = 0.75 if set(_words(text)) <= {word for word, _ in words} else 0.06
+    # Lines that belong together are not always read one after the other, but 4.75 is not a 4 and a 75.
+    is_scattered = not re.search(r"\d\W\d", text) and set(_words(text)) <= {word for word, _ in words}
+    chance = 0.75 if is_scattered else 0.06
     for start in range(len(words)):
         for run in itertools.accumulate(word for word, _ in words[start : start + len(wanted)]):
             if run == wanted:

@@ -84,8 +84,8 @@ class Senses:
     def depth(self, picture: Picture, box: Box) -> float:
         return float(np.median(samples_in(self.depth_map(picture), picture, box).astype(np.float32)))
 
-    def text_lines(self, picture: Picture) -> list[dict[str, Any]]:
-        return self.once(TEXT, (picture.digest,), lambda reader: reader.read(picture.pixels))
+    def text_lines(self, picture: Picture, closer: bool = False) -> list[dict[str, Any]]:
+        return self.once(TEXT, (picture.digest, closer), lambda reader: reader.read(picture.pixels, closer))
 
     def vlm_reply(
         self, views: Sequence[View], prompt: str, options: Sequence[str] = (), long: bool = False

@@ -40,12 +40,13 @@ class BundledPlanner:
         reason, probability = _beyond_planning(text), 1.0
         if not reason:
             reason = "the planner could not put the question into a program"
-            for attempt, (expression, probability) in enumerate(self._expressions(text, task, image_count)):
-                if expression == HAND_OVER:
+            for attempt, (written, probability) in enumerate(self._expressions(text, task, image_count)):
+                if written == HAND_OVER:
                     reason = (
                         reason if attempt else "the question needs more than finding, counting, comparing or reading"
                     )
                     break
+                expression = coverage.with_whole_quotations(question, written)
                 if missing := coverage.left_out(text, expression):
                     if coverage.leaves_out_only_where(expression, missing):
                         return Plan(confirmed_by_vlm(expression, question), probability)

@@ -36,6 +36,16 @@ def copied_words(expression: str) -> set[str]:
     return {word for text in re.findall(r'"([^"]*)"', expression) for word in wording.words(text)}
 
 
+def with_whole_quotations(question: str, expression: str) -> str:
+    """The planner reads no quotation marks, so it may look for only a part of what they enclose."""
+    quoted = [" ".join(wording.words(wording.normalise(text))) for text in wording.quotations(question)]
+
+    def whole(call: re.Match[str]) -> str:
+        return next((f'.says("{text}")' for text in quoted if f" {call[1]} " in f" {text} "), call[0])
+
+    return re.sub(r'\.says\("([^"]*)"\)', whole, expression)
+
+
 def leaves_out_only_where(expression: str, missing: list[str]) -> bool:
     """Words that are written nowhere are not on "the green sign" either, so such a plan is right when it says no."""
     return bool(re.fullmatch(r'scene\.says\("[^"]*"\)', expression)) and set(missing) <= set(EVERYDAY_WORDS)

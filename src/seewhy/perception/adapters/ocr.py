@@ -4,11 +4,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL.Image import Image
+from PIL.Image import Image, Resampling
 
 from seewhy.runtime.bundle import import_openvino
 
 _MODEL_PATTERNS = {"Det": "*_det_*.onnx", "Cls": "*_cls_*.onnx", "Rec": "*_rec_*.onnx"}
+_CLOSER_SIDE = 1600
+# RapidOCR keeps what a call passes, so both readings state theirs.
+_LEAST_SCORES: dict[bool, dict[str, Any]] = {
+    False: {"box_thresh": 0.5, "text_score": 0.5},
+    True: {"box_thresh": 0.25, "text_score": 0.3},
+}
 
 
 class RapidReader:
@@ -24,10 +30,13 @@ class RapidReader:
             parameters[f"{stage}.model_path"] = str(max(folder.glob(pattern)))
         self._engine = rapidocr.RapidOCR(params=parameters)
 
-    def read(self, image: Image) -> list[dict[str, Any]]:
+    def read(self, image: Image, closer: bool = False) -> list[dict[str, Any]]:
+        if closer and max(image.size) < _CLOSER_SIDE:
+            scale = _CLOSER_SIDE / max(image.size)
+            image = image.resize((round(image.width * scale), round(image.height * scale)), Resampling.LANCZOS)
         # The detector scales the short side up, which a sliver of an image would make enormous.
         frame = image.crop((0, 0, max(image.width, image.height // 3, 32), max(image.height, image.width // 3, 32)))
-        output = self._engine(frame)
+        output = self._engine(frame, **_LEAST_SCORES[closer])
         if not getattr(output, "txts", None):
             return []
         corners = np.asarray(output.boxes) / image.size
