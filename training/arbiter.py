@@ -17,7 +17,7 @@ from seewhy.perception.odds import predict
 from training.common import fit_logistic, save
 
 LABELS = Path(__file__).parents[1] / "benchmarks/labels"
-_AFFORDABLE_LOSS = 0.0025
+_AFFORDABLE_LOSS = 0.001
 
 
 @dataclass

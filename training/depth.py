@@ -14,6 +14,7 @@ from sklearn.model_selection import GroupKFold
 from seewhy import Engine
 from seewhy.images import open_picture
 from seewhy.perception.adapters.depth import Dinov2Depth
+from seewhy.perception.protocols import DEPTH
 from seewhy.perception.senses import samples_in
 from training.common import coco_photos, save
 
@@ -86,7 +87,7 @@ def size_pairs(estimator: Dinov2Depth, data: Path) -> tuple[np.ndarray, np.ndarr
 def main(data: Path) -> None:
     features, targets = [], []
     with Engine(depth=BACKBONE) as engine:
-        estimator = engine.toolbox.load("depth")
+        estimator = engine.toolbox.load(DEPTH)
         for image, log_depth in views(data):
             grid = estimator.features(image)
             target = np.asarray(

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from seewhy import answers, fitted
+from seewhy import answers, fitted, wording
 from seewhy.evidence.verdict import Verdict
 from seewhy.perception.asking import VlmAnswer
 from seewhy.perception.odds import logit, predict
@@ -28,6 +28,10 @@ def _is_compound(verdict: Verdict) -> float:
     return float(len(verdict.steps) > 1)
 
 
+def _number_features(digits: str) -> Features:
+    return {"size": math.log1p(min(int(digits[:6]), 30)), "zero": float(digits == "0")}
+
+
 def program_features(verdict: Verdict, plan_probability: float) -> Features:
     answer, kinds = verdict.reading.answer, verdict.reading.witness.kinds
     agreement = logit(verdict.agreement, 0.02)
@@ -38,14 +42,16 @@ def program_features(verdict: Verdict, plan_probability: float) -> Features:
     if answer in ("yes", "no"):
         return features | {answer: 1.0}
     if answer.isdecimal():
-        return features | {"number": 1.0, "size": math.log1p(min(int(answer[:6]), 30))}
+        return features | {"number": 1.0} | _number_features(answer)
     return features | {"box" if verdict.reading.regions else "word": 1.0}
 
 
 def vlm_features(answer: VlmAnswer) -> Features:
     form = "yes_no" if answer.form == "statement" else answer.form
     sureness = logit(answer.probability or 0.5, 0.01)
-    return {
+    asked = wording.words(answer.question.lower())
+    return (_number_features(answer.text) if answer.text.isdecimal() else {}) | {
+        "echo": float(form == "open" and answer.text in asked and "or" not in asked),
         "sureness": sureness,
         form: 1.0,
         f"{form}_sureness": sureness,

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Self
 
 from seewhy import arbiter, scenes, wording
@@ -145,12 +146,13 @@ class Engine:
         except ModelError as error:
             raise type(error)(f"{error}{earlier_failure}") from None
         # Only the small VLMs, which are those that give probabilities, need holding to what is there.
-        if len(pictures) == 1 and answer.probability and (absent := self._false_premise(question, pictures[0])):
+        may_be_made_up = len(pictures) == 1 and answer.probability and answer.text not in ("no", "0")
+        if may_be_made_up and (absent := self._false_premise(question, pictures[0])):
             noun, sureness = absent
             reason = f"neither the detector nor the VLM sees the {noun} that the question takes for granted"
             if answer.form not in ("yes_no", "statement"):
                 raise NotFoundError(reason)
-            answer = VlmAnswer("no", sureness, answer.form)
+            answer = replace(answer, text="no", probability=sureness)
         self._take_vlm_answer(answer, reason, result)
 
     def _false_premise(self, question: str, picture: Picture) -> tuple[str, float] | None:

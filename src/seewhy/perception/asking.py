@@ -35,6 +35,7 @@ _SMALL_PRINT = 0.035
 
 @dataclass(frozen=True)
 class VlmAnswer:
+    question: str
     text: str
     probability: float | None
     form: str
@@ -62,7 +63,7 @@ def ask_vlm(senses: Senses, shown: Sequence[tuple[Picture, Box]], question: str)
     ]
     options = ["yes", "no"] if form in ("yes_no", "statement") else wording.choices_in(question)
     reply, probability = senses.vlm_reply(views, prompt, options, form == "long")
-    return VlmAnswer(_tidied(reply, form), probability, form)
+    return VlmAnswer(question, _tidied(reply, form), probability, form)
 
 
 def _check_colour(senses: Senses, shown: Sequence[tuple[Picture, Box]], question: str, form: str) -> VlmAnswer | None:
@@ -73,7 +74,7 @@ def _check_colour(senses: Senses, shown: Sequence[tuple[Picture, Box]], question
     prompt = load_prompts("vlm")["colour"].format(subject=claim["subject"])
     reply, probability = senses.vlm_reply([view_of(picture, box) for picture, box in shown], prompt, EVERYDAY_WORDS)
     is_named = colour_word(claim["colour"]) in map(colour_word, wording.words(reply.lower()))
-    return VlmAnswer("yes" if is_named else "no", probability and 0.5 + probability / 2, form)
+    return VlmAnswer(question, "yes" if is_named else "no", probability and 0.5 + probability / 2, form)
 
 
 def view_of(picture: Picture, box: Box, *, detailed: bool = False) -> View:

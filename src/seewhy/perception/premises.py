@@ -29,10 +29,12 @@ def false_premise(senses: Senses, picture: Picture, question: str) -> tuple[str,
     phrases = _definite_phrases(question)
     labels = senses.labels() if phrases else []
     meanings = [meaning for phrase in phrases if (meaning := nouns.opening_noun(phrase, labels))]
-    for meaning in meanings[:_MOST_PREMISES]:
-        chance = asking.chance_of_seeing(senses, picture, Region(0, picture.box), meaning.word)
+    # The VLM denies "a vehicle" or "a skateboarder" too readily, so it is asked about plain classes only.
+    classes = [(label, meaning.word) for meaning in meanings if len(meaning.labels) == 1 for label in meaning.labels]
+    for label, word in classes[:_MOST_PREMISES]:
+        chance = asking.chance_of_seeing(senses, picture, Region(0, picture.box), label)
         if chance < _VLM_DOUBT:
             rows = objects.detected(senses, picture, closer=True)
-            if all(labels[int(label)] not in meaning.labels for label in rows[rows[:, 4] >= _DETECTOR_DOUBT, 5]):
-                return meaning.word, 1 - chance
+            if labels.index(label) not in rows[rows[:, 4] >= _DETECTOR_DOUBT, 5]:
+                return word, 1 - chance
     return None

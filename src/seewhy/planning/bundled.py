@@ -10,6 +10,7 @@ from llguidance import LLMatcher, LLTokenizer
 
 from seewhy import wording
 from seewhy.errors import ModelError, RefusedError
+from seewhy.perception.nouns import known_words
 from seewhy.planning import coverage
 from seewhy.planning.formatting import as_program, confirmed_by_vlm, hand_over_program
 from seewhy.planning.grammar import grammar_for
@@ -23,6 +24,7 @@ from seewhy.sandbox.check import check_program
 _MOST_WORDS, _MOST_TOKENS = 48, 110
 _ATTEMPTS = 3
 _LEAST_PROBABILITY = 0.02
+_LEAST_FAMILIAR = 0.3
 
 
 Branch = tuple[float, list[int]]
@@ -102,9 +104,17 @@ class BundledPlanner:
         return from_model_text(self._decoder.tokenizer.decode(tokens)), math.exp(-surprise)
 
 
-def _beyond_planning(question: str) -> str | None:
+def _is_english(question: str) -> bool:
     letters = [letter for letter in question if letter.isalpha()]
     if not letters or sum(letter.isascii() for letter in letters) < 0.8 * len(letters):
+        return False
+    # One or two strange words may be a name or a typo.
+    familiar = [word in known_words() for word in wording.words(question) if len(word) > 2 and word.isalpha()]
+    return len(familiar) < 3 or sum(familiar) >= _LEAST_FAMILIAR * len(familiar)
+
+
+def _beyond_planning(question: str) -> str | None:
+    if not _is_english(question):
         return "the planner reads only English"
     if len(wording.words(question)) > _MOST_WORDS:
         return f"the planner reads at most {_MOST_WORDS} words"
