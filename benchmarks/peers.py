@@ -14,7 +14,9 @@ import urllib.request
 from collections.abc import Iterator
 from pathlib import Path
 
-VLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
+from seewhy.models.catalog import ROLES
+
+VLM = ROLES["vlm"].candidates[0]
 _BRIEFLY = " Answer with a single word or number."
 
 

@@ -11,7 +11,7 @@ from seewhy.errors import ModelError, StorageError
 from seewhy.runtime.bundle import ExportedBundle
 from seewhy.store.database import private_folder
 
-GRAPH_VERSION = 1
+GRAPH_VERSION = 2
 """Raise this when a recipe changes, so that old exports are made again."""
 
 
