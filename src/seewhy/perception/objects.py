@@ -8,6 +8,7 @@ from seewhy.images import Picture
 from seewhy.perception import attributes, calibration, nouns, proposals
 from seewhy.perception.boxes import Region, areas, in_pixels, share_inside, without_duplicates
 from seewhy.perception.drawings import find_drawn
+from seewhy.perception.protocols import FINDER
 from seewhy.perception.senses import Senses
 from seewhy.runtime.bundle import Array
 
@@ -67,18 +68,20 @@ def find(senses: Senses, picture: Picture, within: Region, name: str, closer: bo
                 replace(region, score=attributes.fits(senses, picture, region, description)) for region in regions
             ]
         return Found([region for region in regions if region.score >= LEAST_CHANCE], "drawing")
-    labels = senses.labels()
-    meaning = nouns.meaning_of(name, labels)
-    has_finder = (not meaning or (meaning.scope == "wider" and meaning.word != "object")) and senses.toolbox.name(
-        "finder"
-    )
-    if has_finder or not meaning:
-        noun = nouns.singular(nouns.cleaned(name))
-        if not has_finder:
-            return Found(_regions(proposals.propose(senses, picture, noun), picture, within, [name]), "proposals")
+    meaning = nouns.meaning_of(name, senses.labels())
+    noun = nouns.singular(nouns.cleaned(name))
+    exceeds_the_classes = not meaning or (meaning.scope == "wider" and meaning.word != "object")
+    if exceeds_the_classes and senses.toolbox.name(FINDER):
         rows = senses.open_detections(picture, noun).copy()
-        rows[:, 4] = 1 / (1 + np.exp(-calibration.default_log_odds(rows[:, 4], "finder")))
+        rows[:, 4] = 1 / (1 + np.exp(-calibration.default_log_odds(rows[:, 4], FINDER)))
         return Found(_regions(rows, picture, within, [name]), "finder")
+    if not meaning:
+        return Found(_regions(proposals.propose(senses, picture, noun), picture, within, [name]), "proposals")
+    return _among_detections(senses, picture, within, meaning, closer)
+
+
+def _among_detections(senses: Senses, picture: Picture, within: Region, meaning: nouns.Meaning, closer: bool) -> Found:
+    labels = senses.labels()
     rows = detected(senses, picture, closer)
     rows = rows[np.isin(rows[:, 5], [index for index, label in enumerate(labels) if label in meaning.labels])]
     if len(meaning.labels) > 1:

@@ -6,7 +6,7 @@ from functools import partial
 from seewhy.evidence.worlds import WORLD_COUNT, World
 from seewhy.images import Picture
 from seewhy.perception import attributes, layout, objects
-from seewhy.perception.boxes import Region, area
+from seewhy.perception.boxes import Box, Region, area
 from seewhy.perception.senses import Senses
 from seewhy.pragmatics.lexicon import EVERYDAY_WORDS
 from seewhy.wording import ORDINALS
@@ -31,6 +31,12 @@ def plural(noun: str) -> str:
     return noun + ("es" if noun.endswith(("s", "ch", "sh", "x")) else "s")
 
 
+def _size_along(order: str, box: Box) -> float:
+    if order in ("largest", "smallest"):
+        return area(box)
+    return box[2] - box[0] if order in ("leftmost", "rightmost") else box[3] - box[1]
+
+
 def position_fits(noun: str, candidates: Sequence[Region]) -> Fits:
     """Simulates the listener: each phrase's share of the worlds in which it lands clearly on each candidate."""
     fits: Fits = {f"the {noun}": [candidate.score for candidate in candidates]}
@@ -45,15 +51,8 @@ def position_fits(noun: str, candidates: Sequence[Region]) -> Fits:
             ranked = sorted(present, key=keys.__getitem__)
             is_sideways = order in ("leftmost", "rightmost")
             for rank, place in enumerate(ranked[: min((len(ranked) + 1) // 2, len(ORDINALS)) if is_sideways else 1]):
-                box = boxes[place]
-                size = (
-                    area(box)
-                    if order in ("largest", "smallest")
-                    else box[2] - box[0]
-                    if is_sideways
-                    else box[3] - box[1]
-                )
-                margin = min(abs(keys[place] - keys[other]) for other in ranked if other != place) / max(size, 1)
+                gap = min(abs(keys[place] - keys[other]) for other in ranked if other != place)
+                margin = gap / max(_size_along(order, boxes[place]), 1)
                 phrase = (
                     f"the {ORDINALS[rank]} {noun} from the {order.removesuffix('most')}"
                     if rank

@@ -90,9 +90,17 @@ class Session:
 
         settings = json.dumps(vars(resident_settings(self.settings)), default=str)
         command = [sys.executable, "-P", "-m", "seewhy.worker.server", settings]
+        # glibc otherwise keeps the networks' outgrown buffers, about 400 MB of them.
+        variables = {"MALLOC_MMAP_THRESHOLD_": "4000000", **os.environ}
         with (folder / "log").open("wb") as log:
             self._started = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd="/", start_new_session=True
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                cwd="/",
+                env=variables,
+                start_new_session=True,
             )
 
     def __enter__(self) -> Self:

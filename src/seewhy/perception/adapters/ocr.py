@@ -9,7 +9,7 @@ from PIL.Image import Image, Resampling
 from seewhy.runtime.bundle import import_openvino
 
 _MODEL_PATTERNS = {"Det": "*_det_*.onnx", "Cls": "*_cls_*.onnx", "Rec": "*_rec_*.onnx"}
-_CLOSER_SIDE = 1600
+_CLOSER_SIDE = 1280
 # RapidOCR keeps what a call passes, so both readings state theirs.
 _LEAST_SCORES: dict[bool, dict[str, Any]] = {
     False: {"box_thresh": 0.5, "text_score": 0.5},
