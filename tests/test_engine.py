@@ -184,3 +184,36 @@ def test_what_no_model_sees_is_not_described(engine, photo):
 )
 def test_a_premise_stands_unless_the_detector_can_rule_it_out(engine, photo, question):
     assert engine.ask(photo, question).answer == "yes"
+
+
+@pytest.mark.usefixtures("agreeable_vlm")
+@pytest.mark.parametrize("texts", [["Banana $1"], ["Receipt", "Fruit", "1.00", "Total"]])
+def test_a_document_may_speak_of_what_it_does_not_show(engine, models, photo, texts):
+    models.lines = [{"text": text, "score": 0.99, "box": [0.1, 0.1, 0.4, 0.2]} for text in texts]
+    assert engine.ask(photo, "Is the banana cheap?").answer == "yes"
+
+
+@pytest.mark.parametrize(("nearest_side", "count"), [(0.1, "2"), (0.4, "1")])
+def test_specks_count_in_a_wide_view_but_not_behind_a_close_up(engine, models, photo, nearest_side, count):
+    models.objects = [("dog", (0, 0, nearest_side, nearest_side), 0.99), ("dog", (0.8, 0.8, 0.825, 0.825), 0.99)]
+    assert engine.ask(photo, COUNT, mode="program").answer == count
+
+
+def test_words_that_the_first_reading_misses_are_read_closer(engine, models, photo):
+    models.plans = {f"Does it say {word}?": f'scene.says("{word}")' for word in ("exit", "sale", "salt")}
+    models.lines = [{"text": "EXIT", "score": 0.99, "box": [0.1, 0.1, 0.4, 0.2]}]
+    models.faint_lines = [{"text": "Sale", "score": 0.99, "box": [0.5, 0.5, 0.6, 0.55]}]
+    assert engine.ask(photo, "Does it say exit?", mode="program").answer == "yes"
+    assert models.calls.count("text") == 1
+    assert [engine.ask(photo, f"Does it say {word}?", mode="program").answer for word in ("sale", "salt")] == [
+        "yes",
+        "no",
+    ]
+
+
+@pytest.mark.parametrize(("score", "count"), [(0.25, "1"), (0.05, "0")])
+def test_counting_a_thing_makes_a_doubtful_one_likelier_than_asking_for_any_does(engine, models, photo, score, count):
+    models.objects = [("dog", (0.1, 0.5, 0.3, 0.9), score)]
+    models.plans["Any dog?"] = 'scene.exists("dog")'
+    assert engine.ask(photo, "Any dog?", mode="program").answer == "no"
+    assert engine.ask(photo, COUNT, mode="program").answer == count

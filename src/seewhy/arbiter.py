@@ -62,11 +62,11 @@ def vlm_features(answer: VlmAnswer) -> Features:
 
 def program_confidence(verdict: Verdict, plan_probability: float, *, has_own_llm: bool) -> float:
     confidence = predict(fitted.load_json("arbiter")["program"], program_features(verdict, plan_probability))
-    return (
-        min(confidence, _BASE_LLM_CONFIDENCE)
-        if "llm" in verdict.reading.witness.kinds and not has_own_llm
-        else confidence
-    )
+    if "llm" in verdict.reading.witness.kinds and not has_own_llm:
+        return min(confidence, _BASE_LLM_CONFIDENCE)
+    # Replays never doubt what `simple_query` said, so their agreement says nothing about it.
+    queries = [step["boxes"][0]["score"] for step in verdict.steps if step["operation"] == "query" and step["boxes"]]
+    return min([confidence, *queries])
 
 
 def vlm_confidence(answer: VlmAnswer) -> float:

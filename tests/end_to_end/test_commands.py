@@ -25,6 +25,8 @@ ROOT = Path(__file__).parents[2]
         ("shapes.png", "What color is the smallest circle?", "blue", "program"),
         ("signs.png", "Does the sign say STOP?", "yes", "program"),
         ("signs.png", "Does the sign say SHOP?", "no", "program"),
+        ("signs.png", "Does the green sign say STOP?", "no", "program"),
+        ("cat.jpg", "Is the horse asleep?", "no", "vlm"),
         ("cat.jpg coffee.jpg", "The left image contains more cats than the right image.", "yes", "program"),
         ("cat.jpg", "What animal is this?", "cat", "vlm"),
     ],
@@ -33,6 +35,14 @@ def test_questions_about_the_samples(seewhy, samples, images, question, answer, 
     result = seewhy.json("ask", *(samples / name for name in images.split()), question)
     assert (result["answer"], result["source"]) == (answer, source)
     assert not os.listdir()
+
+
+def test_a_false_premise_is_named(seewhy, samples):
+    assert "sees the dog" in seewhy("ask", samples / "coffee.jpg", "What color is the dog?", status=1).stderr
+
+
+def test_another_language_is_not_planned(seewhy, samples):
+    assert "only English" in seewhy.json("ask", samples / "coffee.jpg", "¿De qué color es la taza?")["fallback_reason"]
 
 
 def test_piped_it_reads_an_image_and_prints_the_bare_answer(seewhy, samples):

@@ -127,8 +127,9 @@ def test_overlapping_boxes_far_apart_in_depth_do_not_touch():
 
 
 @pytest.mark.parametrize(
-    ("text", "is_written"), [("2012", True), ("2013", False), ("sunset blvd", True), ("sunrise", False)]
+    ("text", "is_written"),
+    [("2012", True), ("2013", False), ("sunset blvd", True), ("sunrise", False), ("4.25", True), ("4.75", False)],
 )
 def test_reading_forgives_the_readers_slips_but_not_near_misses(text, is_written):
-    lines = [{"text": line, "score": 0.97} for line in ("Sunset", "IMAGE 2O12", "Blvd")]
+    lines = [{"text": line, "score": 0.97} for line in ("Sunset", "IMAGE 2O12", "$3.75", "$4.25", "Blvd")]
     assert (chance_written(lines, text) > 0.5) is is_written

@@ -91,7 +91,7 @@ def _show_lines(witness: Witness, result: str, region: Region, lines: list[dict[
 
 
 def read(witness: Witness, region: Region) -> str:
-    lines = _lines(witness, region)
+    lines = max(_lines(witness, region), _lines(witness, region, closer=True), key=reading.letters_surely_read)
     text = " ".join(line["text"] for line in lines)
     _show_lines(witness, text, region, lines)
     return text

@@ -101,10 +101,10 @@ def meaning_of(name: str, labels: Collection[str]) -> Meaning | None:
 
 def opening_noun(text: str, labels: Collection[str]) -> Meaning | None:
     """What the noun phrase that opens a text means, if its head is a detector's noun: "red bus" but not "bus stop"."""
-    vocabulary, words = _vocabulary(frozenset(labels) - {"n/a"}), text.split()
+    vocabulary, words = _vocabulary(frozenset(labels) - {"n/a"}), text.partition("'s")[0].split()
     end = next((place for place, word in enumerate(words) if place and _AFTER_A_NOUN.fullmatch(word)), len(words))
     for start in range(end):
-        for form in singulars(" ".join(words[start:end]).removesuffix("'s")):
+        for form in singulars(" ".join(words[start:end])):
             if form in vocabulary:
                 return vocabulary[form] if vocabulary[form].scope != "wider" else None
     return None

@@ -14,7 +14,8 @@ from seewhy.runtime.bundle import Array
 
 LEAST_CHANCE = 0.04
 _WORTH_VERIFYING = 0.12
-_SPECK_SHARE_OF_IMAGE, _SPECK_SHARE_OF_LARGEST = 0.002, 0.1
+_SPECK, _PROMINENT = 0.002, 0.04
+"""Shares of the image."""
 
 
 @dataclass(frozen=True)
@@ -103,11 +104,11 @@ def _among_detections(senses: Senses, picture: Picture, within: Region, meaning:
 
 
 def _without_specks(rows: Array) -> Array:
-    """Beside a prominent object, people do not count specks of its kind in the distance. In a view of specks
+    """Beside a prominent object, people do not count specks of its kind in the distance. In a wide view
     they do.
     """
     sizes = areas(rows) + 1e-9
-    bar = min(_SPECK_SHARE_OF_IMAGE, _SPECK_SHARE_OF_LARGEST * sizes[rows[:, 4] > 0.5].max(initial=0))
+    bar = _SPECK * min(sizes[rows[:, 4] > 0.5].max(initial=0) / _PROMINENT, 1) ** 2
     rows = np.column_stack([rows[:, :4], rows[:, 4] / (1 + (bar / sizes) ** 2 * (sizes < 10 * bar)), rows[:, 5]])
     return rows[np.argsort(-rows[:, 4], kind="stable")]
 

@@ -4,13 +4,14 @@ import re
 
 from seewhy import wording
 from seewhy.images import Picture
-from seewhy.perception import asking, nouns, objects
-from seewhy.perception.boxes import Region
+from seewhy.perception import asking, nouns, objects, reading
+from seewhy.perception.boxes import Region, area
 from seewhy.perception.senses import Senses
 
 _DEFINITE = re.compile(r"\bthe (?=((?:[\w'-]+ ?){1,5}))")
 _SUBJECT_AND_ONE_WORD = re.compile(r"(?:is|are|was|were) the ((?:[\w-]+ ){1,3})\w+")
 _MOST_PREMISES = 3
+_TEXT_IN_A_DOCUMENT = 0.03
 _VLM_DOUBT, _DETECTOR_DOUBT = 0.15, 0.02
 """With a higher chance than this from either model, the thing may be there."""
 
@@ -24,6 +25,13 @@ def _definite_phrases(question: str) -> list[str]:
     return phrases
 
 
+def _may_be_written_about(senses: Senses, picture: Picture, noun: str) -> bool:
+    """A menu shows no pizza, and a timetable no bus."""
+    lines = reading.lines_in(senses, picture, picture.box)
+    covered = sum(area(line["box"]) for line in lines) / area(picture.box)
+    return (len(lines) > 1 and covered >= _TEXT_IN_A_DOCUMENT) or reading.chance_written(lines, noun) > 0.5
+
+
 def false_premise(senses: Senses, picture: Picture, question: str) -> tuple[str, float] | None:
     """The noun that neither the VLM nor the detector sees, and how sure the VLM is of that."""
     phrases = _definite_phrases(question)
@@ -35,6 +43,7 @@ def false_premise(senses: Senses, picture: Picture, question: str) -> tuple[str,
         chance = asking.chance_of_seeing(senses, picture, Region(0, picture.box), label)
         if chance < _VLM_DOUBT:
             rows = objects.detected(senses, picture, closer=True)
-            if labels.index(label) not in rows[rows[:, 4] >= _DETECTOR_DOUBT, 5]:
+            is_detected = labels.index(label) in rows[rows[:, 4] >= _DETECTOR_DOUBT, 5]
+            if not is_detected and not _may_be_written_about(senses, picture, word):
                 return word, 1 - chance
     return None

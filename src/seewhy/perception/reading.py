@@ -10,10 +10,17 @@ from seewhy.images import Picture
 from seewhy.perception.boxes import Box, in_pixels, share_inside
 from seewhy.perception.senses import Senses
 
+_SURE = 0.8
+
 
 def lines_in(senses: Senses, picture: Picture, box: Box, closer: bool = False) -> list[dict[str, Any]]:
     lines = [line | {"box": in_pixels(line["box"], picture.box)} for line in senses.text_lines(picture, closer)]
     return [line for line in lines if share_inside(line["box"], box) >= 0.5]
+
+
+def letters_surely_read(lines: list[dict[str, Any]]) -> int:
+    """Less those of doubtful lines, which are mostly patterns taken for writing."""
+    return sum(len(line["text"].replace(" ", "")) * (1 if line["score"] >= _SURE else -1) for line in lines)
 
 
 def _words(text: str) -> list[str]:

@@ -11,8 +11,8 @@ from llguidance import LLMatcher, LLTokenizer
 from seewhy import wording
 from seewhy.errors import ModelError, RefusedError
 from seewhy.perception.nouns import known_words
-from seewhy.planning import coverage
-from seewhy.planning.formatting import as_program, confirmed_by_vlm, hand_over_program
+from seewhy.planning import coverage, writing
+from seewhy.planning.formatting import as_program, hand_over_program
 from seewhy.planning.grammar import grammar_for
 from seewhy.planning.lookahead import Lookahead, likely_copies
 from seewhy.planning.notation import HAND_OVER, from_model_text, prompt_for
@@ -48,10 +48,8 @@ class BundledPlanner:
                         reason if attempt else "the question needs more than finding, counting, comparing or reading"
                     )
                     break
-                expression = coverage.with_whole_quotations(question, written)
+                expression = writing.completed(question, written)
                 if missing := coverage.left_out(text, expression):
-                    if coverage.leaves_out_only_where(expression, missing):
-                        return Plan(confirmed_by_vlm(expression, question), probability)
                     reason = reason if attempt else f"the planned program left out {' '.join(missing)!r}"
                     continue
                 program = as_program(expression, image_count)

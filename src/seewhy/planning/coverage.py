@@ -8,6 +8,8 @@ from seewhy.api.numbers import NUMBER_WORDS
 from seewhy.pragmatics.lexicon import EVERYDAY_WORDS
 
 _NEGATION = re.compile(r"\b(?:not|without|no|none|neither|nobody|except)\b|n't\b")
+_NEGATING = re.compile(r"not|== 0|<|!=|clear_of")
+_BOUND = re.compile(r"\b(above|below|over|under|than|least|most|before|after|between) \W?\d")
 _HARMLESS_NEGATION = re.compile(
     r"yes (?:or |/ ?)no|yes/no|or not\b|no more (?:and )?no (?:less|fewer)|(?:no|not|n't) (?:more|fewer|less|as many)\b"
 )
@@ -36,21 +38,6 @@ def copied_words(expression: str) -> set[str]:
     return {word for text in re.findall(r'"([^"]*)"', expression) for word in wording.words(text)}
 
 
-def with_whole_quotations(question: str, expression: str) -> str:
-    """The planner reads no quotation marks, so it may look for only a part of what they enclose."""
-    quoted = [" ".join(wording.words(wording.normalise(text))) for text in wording.quotations(question)]
-
-    def whole(call: re.Match[str]) -> str:
-        return next((f'.says("{text}")' for text in quoted if f" {call[1]} " in f" {text} "), call[0])
-
-    return re.sub(r'\.says\("([^"]*)"\)', whole, expression)
-
-
-def leaves_out_only_where(expression: str, missing: list[str]) -> bool:
-    """Words that are written nowhere are not on "the green sign" either, so such a plan is right when it says no."""
-    return bool(re.fullmatch(r'scene\.says\("[^"]*"\)', expression)) and set(missing) <= set(EVERYDAY_WORDS)
-
-
 def left_out(question: str, expression: str) -> list[str]:
     """The words of a normalised question that the expression does not account for."""
     copied, question = copied_words(expression), _FRAMING.sub("", question)
@@ -63,6 +50,10 @@ def left_out(question: str, expression: str) -> list[str]:
     stated = (word for word in wording.words(question) if word.isdecimal() or word in NUMBER_WORDS)
     missing += [word for word in stated if word not in copied and not wording.numbers_in(word) <= used | {0, 1}]
     negation = _NEGATION.search(_HARMLESS_NEGATION.sub("", question))
-    if negation and negation[0] not in copied and not re.search(r"not|== 0|<|!=|clear_of", expression):
+    if negation and negation[0] not in copied and not _NEGATING.search(expression):
         missing.append(negation[0])
+    if " nor " in question and len(_NEGATING.findall(expression)) < 2 and not re.search(r" (?:or|\+) ", expression):
+        missing.append("neither")
+    if ".says(" in expression and (bound := _BOUND.search(question)) and not copied & set(bound[1].split()):
+        missing.append(bound[1])  # The reader can find 50, but not a number above it.
     return missing

@@ -43,21 +43,13 @@ def _function(body: list[str], image_count: int) -> str:
     return "\n    ".join(opening + body) + "\n"
 
 
-def _literal(question: str) -> str:
+def hand_over_program(question: str, task: str, image_count: int) -> str:
     # JSON's escapes are Python's too; those beyond ASCII that could hide or reorder text are escaped as well.
-    return "".join(
+    literal = "".join(
         letter if letter.isprintable() else ascii(letter)[1:-1]
         for letter in json.dumps(question.strip(), ensure_ascii=False)
     )
 
-
-def confirmed_by_vlm(expression: str, question: str) -> str:
-    """The program for one image whose yes stands only if the VLM gives it too."""
-    return _function([f'return {expression} and scene.simple_query({_literal(question)}) == "yes"'], 1)
-
-
-def hand_over_program(question: str, task: str, image_count: int) -> str:
-    literal = _literal(question)
     if task == "locate":
         return _function([f'return best_image_match(scene.find("object"), {literal})'], image_count)
     return _function(
