@@ -180,7 +180,14 @@ def test_what_no_model_sees_is_not_described(engine, photo):
 
 @pytest.mark.usefixtures("agreeable_vlm")
 @pytest.mark.parametrize(
-    "question", ["Is the dog asleep?", "Is the cat flap open?", "Is the muffin fresh?", "Could a cat sleep here?"]
+    "question",
+    [
+        "Is the dog asleep?",
+        "Is the cat flap open?",
+        "Is the muffin fresh?",
+        "Could a cat sleep here?",
+        "Is the cat missing?",
+    ],
 )
 def test_a_premise_stands_unless_the_detector_can_rule_it_out(engine, photo, question):
     assert engine.ask(photo, question).answer == "yes"

@@ -10,6 +10,7 @@ from seewhy.perception.senses import Senses
 
 _DEFINITE = re.compile(r"\bthe (?=((?:[\w'-]+ ?){1,5}))")
 _SUBJECT_AND_ONE_WORD = re.compile(r"(?:is|are|was|were) the ((?:[\w-]+ ){1,3})\w+")
+_ABOUT_ABSENCE = re.compile(r"\b(?:missing|absent|gone|removed|hidden|nowhere|without|not?|out of)\b|n't\b")
 _MOST_PREMISES = 3
 _TEXT_IN_A_DOCUMENT = 0.03
 _VLM_DOUBT, _DETECTOR_DOUBT = 0.15, 0.02
@@ -18,6 +19,8 @@ _VLM_DOUBT, _DETECTOR_DOUBT = 0.15, 0.02
 
 def _definite_phrases(question: str) -> list[str]:
     text = wording.normalise(question)
+    if _ABOUT_ABSENCE.search(text):
+        return []
     phrases = _DEFINITE.findall(text)
     # In "Is the cat asleep", the last word is what is asked.
     if subject := _SUBJECT_AND_ONE_WORD.fullmatch(text):
