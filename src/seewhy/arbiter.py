@@ -13,6 +13,8 @@ Features = dict[str, float]
 _UNTOLD_VLM_CONFIDENCE = 0.6
 """For a VLM that gives no probabilities, and for sentences, which have no one right answer."""
 _BASE_LLM_CONFIDENCE = 0.3
+_LOGICAL_WORDS = {"not", "no", "neither", "and", "both", "same", "than", "exactly", "least", "most", "total"}
+"""A small VLM is as sure on questions with these as on any, with less reason."""
 _EXPLANATION_BONUS = 0.1
 """In a close call, the answer that can show its evidence stands."""
 
@@ -50,7 +52,10 @@ def vlm_features(answer: VlmAnswer) -> Features:
     form = "yes_no" if answer.form == "statement" else answer.form
     sureness = logit(answer.probability or 0.5, 0.01)
     asked = wording.words(answer.question.lower())
+    takes_logic = bool(_LOGICAL_WORDS.intersection(asked))
     return (_number_features(answer.text) if answer.text.isdecimal() else {}) | {
+        "logic": float(takes_logic),
+        "logic_sureness": sureness * takes_logic,
         "echo": float(form == "open" and answer.text in asked and "or" not in asked),
         "sureness": sureness,
         form: 1.0,

@@ -12,7 +12,7 @@ ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "
 _IMPLIED_NUMBERS = (
     NUMBER_WORDS
     | {word: place for place, word in enumerate(ORDINALS, 1)}
-    | dict.fromkeys(("couple", "pair", "twice", "double", "half", "even", "odd", "both"), 2)
+    | dict.fromkeys(("couple", "pair", "twice", "double", "half", "even", "odd", "both", "most", "majority"), 2)
     | {"trio": 3, "triple": 3, "dozen": 12}
 )
 _WORD = re.compile(r"\w+(?:['\-&./]\w+)*")

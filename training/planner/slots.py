@@ -2,7 +2,7 @@
 
 In a wording, `{a}` is "a dog", `{as}` "dogs", `{a_bare}` "dog", `{a_the}` "the dog" and `{a_n}` "3 dogs"; a
 capital (`{As}`) keeps the phrase free of trailing conditions. In a plan, `{set_a}`, `{one_a}`, `{count_a}` and
-`{any_a}` are that phrase's expressions. `b` and `c` work like `a`.
+`{any_a}` are that phrase's expressions, and `{a_kind}` its noun. `b` and `c` work like `a`.
 """
 
 import random
@@ -79,6 +79,8 @@ class Slots:
         head, _, tail = slot.partition("_")
         if head in ("set", "one", "count", "any", "none"):
             return self._expression(head, *tail.split("_"))
+        if tail == "kind":
+            return self.phrases[head].noun
         if tail == "name":
             return self.phrases[head].text
         if head.lower() in ("a", "b", "c", "as", "bs", "cs"):
@@ -220,6 +222,10 @@ class Slots:
             table = words.RELATIONS if kind == "rel" else words.COMPARISONS
             relation = rng.choice([*table, *list(table)[: 4 if kind == "rel" else 2]])
             return {slot: rng.choice(table[relation]), meaning: relation}
+        if kind == "order":
+            order = rng.choice([name for name in words.ORDERS if name != "middle"])
+            superlatives = [text for text in options(words.ORDERS[order][0]) if text.endswith(("est", "most"))]
+            return {slot: rng.choice(superlatives), meaning: order}
         if kind == "side":
             side = rng.choice(list(words.SIDES))
             return {slot: rng.choice(words.SIDES[side]), meaning: side}

@@ -25,7 +25,8 @@ number: term | number (" + " | " - " | " * " | " // " | " % ") term
 term: count | NUMBER | "len(" set ")" | "abs(" number ")" | "sum(" (number | truth) loop ")"
 truth: clause | truth (" and " | " or ") clause
 clause: test | "not " test
-test: fact | number COMPARISON number | word (" == " | " != ") word | ("any(" | "all(") truth loop ")"
+test: fact | number COMPARISON number | word (" == " | " != ") word | one " == " one
+    | ("any(" | "all(") truth loop ")"
 choice: OPTION " if " truth " else " OPTION
 COMPARISON: " == " | " != " | " < " | " <= " | " > " | " >= "
 """

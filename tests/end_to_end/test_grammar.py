@@ -1,0 +1,23 @@
+import itertools
+
+from huggingface_hub import hf_hub_download
+from llguidance import LLMatcher, LLTokenizer
+
+from seewhy.models.catalog import PLANNER_BASE
+from seewhy.planning.grammar import grammar_for
+from seewhy.planning.notation import to_model_text
+from seewhy.wording import normalise
+from training.planner.generator import generate
+from training.planner.vocabulary import COMMON_NOUNS, inflected
+
+
+def test_the_grammar_allows_every_plan_that_the_planner_is_taught():
+    vocabulary = LLTokenizer(hf_hub_download(PLANNER_BASE, "tokenizer.json"), eos_token=2, slices=[])
+
+    def is_allowed(example):
+        grammar = grammar_for(normalise(example.question), example.task, example.image_count)
+        matcher = LLMatcher(vocabulary, grammar, log_level=0)
+        return matcher.consume_tokens(vocabulary.tokenize_str(to_model_text(example.plan))) and matcher.is_accepting()
+
+    examples = itertools.islice(generate([inflected(noun) for noun in COMMON_NOUNS], seed=0), 1500)
+    assert [example for example in examples if not is_allowed(example)] == []
