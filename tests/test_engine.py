@@ -206,6 +206,13 @@ def test_specks_count_in_a_wide_view_but_not_behind_a_close_up(engine, models, p
     assert engine.ask(photo, COUNT, mode="program").answer == count
 
 
+def test_many_unlikely_matches_do_not_add_up_to_a_likely_one(engine, models, photo, monkeypatch):
+    models.objects = [("person", (place / 10, 0.3, place / 10 + 0.09, 0.9), 0.99) for place in range(10)]
+    models.plans["Is anyone swimming?"] = 'len(scene.find("person").where("swimming")) > 0'
+    monkeypatch.setattr("seewhy.perception.attributes.fits", lambda *_: 0.2)
+    assert engine.ask(photo, "Is anyone swimming?", mode="program").answer == "no"
+
+
 def test_words_that_the_first_reading_misses_are_read_closer(engine, models, photo):
     models.plans = {f"Does it say {word}?": f'scene.says("{word}")' for word in ("exit", "sale", "salt")}
     models.lines = [{"text": "EXIT", "score": 0.99, "box": [0.1, 0.1, 0.4, 0.2]}]

@@ -40,7 +40,9 @@ def matches(witness: Witness, regions: list[Region], description: str) -> list[i
         # Someone who points with words picks ones that fit their object better than the others.
         witness.world.weight *= max(chances)
         chances = [max(0.95 * (chance / max(chances)) ** _CONTRAST, chance**2) for chance in chances]
-    return sorted(witness.sift(regions, chances, description), key=lambda place: -chances[place])
+    # The matcher errs alike on every crop. Separate gambles would find someone "swimming" in any crowd.
+    kept = witness.sift(regions, chances, description, as_one=not witness.inquiry.referring)
+    return sorted(kept, key=lambda place: -chances[place])
 
 
 def verify(witness: Witness, region: Region, name: str, description: str) -> bool:

@@ -53,8 +53,13 @@ class Witness:
             chance = {} if chances is None else {"score": round(chances[place], 3)}
             self.step["boxes"].append(as_json(region) | chance | {"kept": kept is None or place in kept})
 
-    def sift(self, regions: list[Region], chances: list[float], *event: object) -> list[int]:
-        kept = [place for place, region in enumerate(regions) if self.holds(chances[place], region, *event)]
+    def sift(self, regions: list[Region], chances: list[float], *event: object, as_one: bool = False) -> list[int]:
+        """The places of the regions for which the event holds. With `as_one`, a world sets one bar for them all."""
+        kept = [
+            place
+            for place, (region, chance) in enumerate(zip(regions, chances, strict=True))
+            if (self.world.holds(chance, region.image, *event) if as_one else self.holds(chance, region, *event))
+        ]
         kept = kept or self.least_bad(chances, event)
         self.show(
             f"{len(kept)} of {len(regions)}" if len(regions) > 1 else "yes" if kept else "no", regions, chances, kept
