@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seewhy.errors import ModelSettingError
+from seewhy.runtime.memory import release_mapped_weights
 
 Array = NDArray[Any]
 _SLOW_TO_COMPILE = ("step", "detect")
@@ -77,18 +78,24 @@ class ExportedBundle:
         self._requests: dict[str, Any] = {}
 
     def run(self, network: str, *inputs: Array) -> list[Array]:
-        if network not in self._requests:
-            # Pinned threads stall whenever another program wants their core.
-            options: dict[str, Any] = {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
-            # Quantising activations in small groups keeps the encoders accurate; one scale for a tensor ruins them.
-            options["DYNAMIC_QUANTIZATION_GROUP_SIZE"] = 32
-            if network in ("step", "head"):  # On a few tokens, converting to bfloat16 costs more than it saves.
-                options["INFERENCE_PRECISION_HINT"] = "f32"
-            if network in _SLOW_TO_COMPILE:
-                options["CACHE_DIR"] = str(self._folder)
-            compiled = import_openvino().Core().compile_model(self._folder / f"{network}.xml", "CPU", options)
-            self._requests[network] = compiled.create_infer_request()
-        return list(self._requests[network].infer(list(inputs), share_inputs=True).to_tuple())
+        is_first_run = network not in self._requests
+        if is_first_run:
+            self._requests[network] = self._compiled(network).create_infer_request()
+        outputs = list(self._requests[network].infer(list(inputs), share_inputs=True).to_tuple())
+        if is_first_run:
+            release_mapped_weights(self._folder)
+        return outputs
+
+    def _compiled(self, network: str) -> Any:
+        # Pinned threads stall whenever another program wants their core.
+        options: dict[str, Any] = {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
+        # Quantising activations in small groups keeps the encoders accurate; one scale for a tensor ruins them.
+        options["DYNAMIC_QUANTIZATION_GROUP_SIZE"] = 32
+        if network in ("step", "head"):  # On a few tokens, converting to bfloat16 costs more than it saves.
+            options["INFERENCE_PRECISION_HINT"] = "f32"
+        if network in _SLOW_TO_COMPILE:
+            options["CACHE_DIR"] = str(self._folder)
+        return import_openvino().Core().compile_model(self._folder / f"{network}.xml", "CPU", options)
 
     def array(self, name: str) -> Array:
         return np.load(self._folder / f"{name}.npy", mmap_mode="r")
