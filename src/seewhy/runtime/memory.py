@@ -1,9 +1,15 @@
-"""Gives back the memory that a network needed only while it was being compiled."""
+"""Gives back memory that the networks no longer need."""
 
 import ctypes
 import mmap
 import sys
 from pathlib import Path
+
+
+def release_freed_memory() -> None:
+    """Inputs of ever new sizes leave holes in the heap, which glibc returns to the system only when asked."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def release_mapped_weights(folder: Path) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import itertools
 import json
 import os
 import select
@@ -16,12 +17,14 @@ from pathlib import Path
 from typing import Any
 
 from seewhy.records import Progress, Request
+from seewhy.runtime.memory import release_freed_memory
 from seewhy.settings import Settings
 from seewhy.worker.address import identity, worker_folder
 
 _POLL_SECONDS = 1.0
 _CLIENT_SECONDS = 30.0
 _ABANDONED_SECONDS = 3.0
+_REQUESTS_BETWEEN_TRIMS = 25
 
 
 class _ClientGone(BaseException):
@@ -89,7 +92,7 @@ def _accept_until_idle(listener: socket.socket, address: Path, settings: Setting
     from seewhy.tasks.dispatch import perform
 
     listener.settimeout(_POLL_SECONDS)
-    last_used = time.monotonic()
+    last_used, served = time.monotonic(), itertools.count(1)
     with Engine(settings) as engine:
         while address.exists() and time.monotonic() - last_used < settings.worker_idle_seconds:
             with contextlib.suppress(TimeoutError, _ClientGone), listener.accept()[0] as connection:
@@ -107,6 +110,8 @@ def _accept_until_idle(listener: socket.socket, address: Path, settings: Setting
                 last_used = time.monotonic()
                 _send(connection, result=result.to_dict())
                 engine.sandbox.prepare()
+                if next(served) % _REQUESTS_BETWEEN_TRIMS == 0:
+                    release_freed_memory()
 
 
 if __name__ == "__main__":
