@@ -24,7 +24,7 @@ from seewhy.sandbox.check import check_program
 _MOST_WORDS, _MOST_TOKENS = 48, 110
 _ATTEMPTS = 3
 _LEAST_PROBABILITY = 0.02
-_LEAST_FAMILIAR = 0.3
+_LEAST_FAMILIAR = 0.4
 
 
 Branch = tuple[float, list[int]]
