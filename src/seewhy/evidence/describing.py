@@ -101,10 +101,12 @@ def read(witness: Witness, region: Region) -> str:
 
 def says(witness: Witness, region: Region, text: str) -> bool:
     lines = _lines(witness, region)
-    if reading.chance_written(lines, text) < _SURELY_WRITTEN:
-        readings = (_lines(witness, region, closer=True), lines)
-        lines = max(readings, key=lambda lines: reading.chance_written(lines, text))
-    is_written = witness.holds(reading.chance_written(lines, text), region, "says", text)
+    chance = reading.chance_written(lines, text)
+    if chance < _SURELY_WRITTEN:
+        closer = _lines(witness, region, closer=True)
+        if (closer_chance := reading.chance_written(closer, text)) >= chance:
+            lines, chance = closer, closer_chance
+    is_written = witness.holds(chance, region, "says", text)
     _show_lines(witness, "yes" if is_written else "no", region, lines)
     return is_written
 

@@ -70,15 +70,14 @@ def find(senses: Senses, picture: Picture, within: Region, name: str, closer: bo
             ]
         return Found([region for region in regions if region.score >= LEAST_CHANCE], "drawing")
     meaning = nouns.meaning_of(name, senses.labels())
+    if meaning and (meaning.scope != "wider" or meaning.word == "object" or not senses.toolbox.name(FINDER)):
+        return _among_detections(senses, picture, within, meaning, closer)
     noun = nouns.singular(nouns.cleaned(name))
-    exceeds_the_classes = not meaning or (meaning.scope == "wider" and meaning.word != "object")
-    if exceeds_the_classes and senses.toolbox.name(FINDER):
+    if senses.toolbox.name(FINDER):
         rows = senses.open_detections(picture, noun).copy()
         rows[:, 4] = 1 / (1 + np.exp(-calibration.default_log_odds(rows[:, 4], FINDER)))
         return Found(_regions(rows, picture, within, [name]), "finder")
-    if not meaning:
-        return Found(_regions(proposals.propose(senses, picture, noun), picture, within, [name]), "proposals")
-    return _among_detections(senses, picture, within, meaning, closer)
+    return Found(_regions(proposals.propose(senses, picture, noun), picture, within, [name]), "proposals")
 
 
 def _among_detections(senses: Senses, picture: Picture, within: Region, meaning: nouns.Meaning, closer: bool) -> Found:
