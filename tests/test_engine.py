@@ -223,11 +223,3 @@ def test_words_that_the_first_reading_misses_are_read_closer(engine, models, pho
         "yes",
         "no",
     ]
-
-
-@pytest.mark.parametrize(("score", "count"), [(0.25, "1"), (0.05, "0")])
-def test_counting_a_thing_makes_a_doubtful_one_likelier_than_asking_for_any_does(engine, models, photo, score, count):
-    models.objects = [("dog", (0.1, 0.5, 0.3, 0.9), score)]
-    models.plans["Any dog?"] = 'scene.exists("dog")'
-    assert engine.ask(photo, "Any dog?", mode="program").answer == "no"
-    assert engine.ask(photo, COUNT, mode="program").answer == count

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from seewhy import Engine, Result, arbiter
+from seewhy import Engine, Result, arbiter, tally
 from seewhy.batch.questions import Row, read_questions
 from seewhy.batch.running import by_image
 from seewhy.batch.scoring import is_right
@@ -14,7 +14,7 @@ from seewhy.evidence.verdict import Verdict
 from seewhy.images import open_picture
 from seewhy.perception.asking import VlmAnswer
 from seewhy.perception.odds import predict
-from training.common import fit_logistic, save
+from training.common import fit_choice, fit_logistic, save
 
 LABELS = Path(__file__).parents[1] / "benchmarks/labels"
 _AFFORDABLE_LOSS = 0.001
@@ -66,6 +66,18 @@ def gather(engine: Engine, data: Path) -> list[Case]:
     return cases
 
 
+def fit_tally(cases: list[Case]) -> dict[str, float]:
+    counts = [
+        case
+        for case in cases
+        if tally.applies_to(case.verdict, case.row.question) and case.row.answers[0] in case.vlm.chances
+    ]
+    return fit_choice(
+        [tally.features_by_count(case.verdict, case.vlm.chances) for case in counts],
+        [case.row.answers[0] for case in counts],
+    )
+
+
 def fit(cases: list[Case], models: list[str]) -> None:
     ran, asked = [case for case in cases if case.verdict], [case for case in cases if case.vlm]
     weights = {
@@ -75,6 +87,7 @@ def fit(cases: list[Case], models: list[str]) -> None:
         "vlm": fit_logistic(
             [arbiter.vlm_features(case.vlm) for case in asked], [case.vlm_is_right for case in asked], 2
         ),
+        "tally": fit_tally([case for case in ran if case.vlm and case.vlm.chances]),
         "models": models,
     }
     save("arbiter", weights)
@@ -98,7 +111,8 @@ def fit(cases: list[Case], models: list[str]) -> None:
     save("arbiter", weights)
     alone = np.array([case.program_is_right for case in both])
     wins = [
-        arbiter.weigh(ours, case.verdict, case.vlm).program_wins for case, ours in zip(both, confidences, strict=True)
+        arbiter.weigh(ours, case.verdict, case.vlm).program_answer is not None
+        for case, ours in zip(both, confidences, strict=True)
     ]
     weighed = np.where(wins, alone, [case.vlm_is_right for case in both])
     evidence = [arbiter.program_features(case.verdict, case.plan_probability) for case in both]

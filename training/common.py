@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 
 from seewhy import fitted
+from seewhy.perception.odds import choice_probabilities
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,18 @@ def fit_logistic(
     return {"bias": round(float(model.intercept_[0]), 4)} | dict(
         zip(names, model.coef_[0].round(4).tolist(), strict=True)
     )
+
+
+def fit_choice(cases: Sequence[Mapping[str, Mapping[str, float]]], chosen: Sequence[str]) -> dict[str, float]:
+    """Weights for `seewhy.perception.odds.choice_probabilities`."""
+    names = sorted(cases[0][chosen[0]])
+
+    def loss(values: np.ndarray) -> float:
+        weights = dict(zip(names, values, strict=True))
+        likelihoods = [choice_probabilities(weights, case)[right] for case, right in zip(cases, chosen, strict=True)]
+        return float(0.3 * values @ values - np.log(likelihoods).sum())
+
+    return dict(zip(names, minimize(loss, np.zeros(len(names))).x.round(4).tolist(), strict=True))
 
 
 def save(name: str, value: Any, indent: int | None = 1) -> None:

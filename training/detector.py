@@ -10,6 +10,7 @@ from seewhy import Engine, fitted
 from seewhy.images import open_picture
 from seewhy.perception.boxes import in_pixels, iou, share_inside
 from seewhy.perception.calibration import candidates, log_odds_from
+from seewhy.perception.odds import sigmoids
 from training.common import CocoObject, coco_photos, fit_logistic, save
 
 
@@ -54,7 +55,7 @@ def fit(engine: Engine, photos: dict[Path, list[CocoObject]], look_count: int) -
 
     def right_counts(option: dict[str, float]) -> int:
         return sum(
-            _likeliest_count(1 / (1 + np.exp(-log_odds_from(evidence, option)[of_kind]))) == count
+            _likeliest_count(sigmoids(log_odds_from(evidence, option)[of_kind])) == count
             for evidence, of_kind, count in counts
         )
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from seewhy import arbiter, wording
+from seewhy import arbiter, tally, wording
 from seewhy.errors import (
     InputError,
     ModelError,
@@ -24,6 +24,9 @@ from seewhy.records import MODES, Progress, Request, Result
 
 if TYPE_CHECKING:
     from seewhy.engine import Engine
+
+_SURELY_THERE = 0.7
+"""If fewer worlds find what the program presupposes, it may have taken a faint box on trust."""
 
 
 @dataclass
@@ -104,11 +107,14 @@ class Answering:
             if name := verdict.steps[0]["arguments"].get("name"):
                 return f"no detector here can tell whether there is any {name!r}"
             return "the program only passes the question on"
-        if arbiter.is_worth_asking_vlm(verdict, plan.trust):
-            self._get_second_opinion(verdict)
+        if verdict.answering < _SURELY_THERE and (absent := self._false_premise()):
+            return f"no {absent[0]} was found"
+        is_count = tally.applies_to(verdict, self.request.question)
+        if tally.is_worth_asking_vlm(verdict) if is_count else arbiter.is_worth_asking_vlm(verdict, plan.trust):
+            self._get_second_opinion(verdict, is_count=is_count)
         return None
 
-    def _get_second_opinion(self, verdict: Verdict) -> None:
+    def _get_second_opinion(self, verdict: Verdict, *, is_count: bool) -> None:
         result = self.result
         try:
             other = self._ask_vlm()
@@ -117,13 +123,21 @@ class Answering:
         except ModelError as error:
             self.engine.listener(Progress(f"The VLM could not give a second opinion: {error}", note=True))
             return
-        decision = arbiter.weigh(result.confidence, verdict, other)
+        decision = (
+            tally.settle(verdict, other)
+            if is_count and other.chances
+            else arbiter.weigh(result.confidence, verdict, other)
+        )
         result.details["vlm_answer"] = other.text
-        if not decision.program_wins:
+        if decision.program_answer is None:
             result.details["program_answer"] = result.answer
             self._take_vlm_answer(
                 other, f"the program was unsure of its answer, {result.answer!r}, and the VLM was surer"
             )
+        elif decision.program_answer != result.answer:
+            chosen = verdict.giving(decision.program_answer)
+            result.steps = chosen.steps
+            _take_program_answer(chosen, result)
         result.confidence = decision.confidence
 
     def _fall_back(self, reason: str) -> None:
@@ -133,7 +147,9 @@ class Answering:
             answer = self._ask_vlm()
         except ModelError as error:
             raise type(error)(f"{error}{earlier_failure}") from None
-        if absent := self._false_premise(answer):
+        # Only the small VLMs, which are those that give probabilities, need holding to what is there.
+        may_be_invented = answer.probability is not None and answer.text not in ("no", "0")
+        if may_be_invented and (absent := self._false_premise()):
             noun, sureness = absent
             reason = f"neither the detector nor the VLM sees the {noun} that the question takes for granted"
             if answer.form not in ("yes_no", "statement"):
@@ -141,9 +157,8 @@ class Answering:
             answer = replace(answer, text="no", probability=sureness)
         self._take_vlm_answer(answer, reason)
 
-    def _false_premise(self, answer: VlmAnswer) -> tuple[str, float] | None:
-        # Only the small VLMs, which are those that give probabilities, need holding to what is there.
-        if len(self.pictures) > 1 or answer.probability is None or answer.text in ("no", "0"):
+    def _false_premise(self) -> tuple[str, float] | None:
+        if len(self.pictures) > 1:
             return None
         try:
             return false_premise(self.engine.senses, self.pictures[0], self.request.question)
@@ -187,9 +202,8 @@ def _take_program_answer(verdict: Verdict, result: Result) -> None:
     ]
     regions = reading.regions
     if len(regions) == 1:
-        regions = regions + [
-            found[0] for rival in rivals if len(found := verdict.rivals.get(str(rival["answer"]), [])) == 1
-        ]
+        others = (verdict.readings[str(rival["answer"])].regions for rival in rivals)
+        regions = regions + [found[0] for found in others if len(found) == 1]
     result.boxes = [list(region.box) for region in regions]
     result.details |= {
         "alternatives": rivals[:5],

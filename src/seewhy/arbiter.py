@@ -21,8 +21,18 @@ _EXPLANATION_BONUS = 0.1
 
 @dataclass(frozen=True)
 class Decision:
-    program_wins: bool
+    program_answer: str | None
+    """The answer of the program's reading that stands, or None if the VLM's does."""
     confidence: float
+
+
+def takes_logic(question: str) -> bool:
+    return bool(_LOGICAL_WORDS.intersection(wording.words(question.lower())))
+
+
+def is_plain(verdict: Verdict) -> bool:
+    """Whether it rests only on the sorts of evidence whose odds can be taken at face value."""
+    return verdict.reading.witness.kinds <= {"detector", "drawing", "position", "text"}
 
 
 def _is_compound(verdict: Verdict) -> float:
@@ -37,8 +47,8 @@ def _number_features(digits: str) -> Features:
 def program_features(verdict: Verdict, plan_probability: float) -> Features:
     answer, kinds = verdict.reading.answer, verdict.reading.witness.kinds
     agreement = logit(verdict.agreement, 0.02)
-    is_plain = kinds <= {"detector", "drawing", "position", "text"}
-    features = {"agreement": agreement, "plain_agreement": agreement * is_plain, "answering": verdict.answering - 1}
+    features = {"agreement": agreement, "plain_agreement": agreement * is_plain(verdict)}
+    features |= {"answering": verdict.answering - 1}
     features |= {"plan": math.log(max(plan_probability, 0.02))} | dict.fromkeys(kinds, 1.0)
     features["compound"] = _is_compound(verdict)
     if answer in ("yes", "no"):
@@ -52,10 +62,10 @@ def vlm_features(answer: VlmAnswer) -> Features:
     form = "yes_no" if answer.form == "statement" else answer.form
     sureness = logit(answer.probability or 0.5, 0.01)
     asked = wording.words(answer.question.lower())
-    takes_logic = bool(_LOGICAL_WORDS.intersection(asked))
+    logic = float(takes_logic(answer.question))
     return (_number_features(answer.text) if answer.text.isdecimal() else {}) | {
-        "logic": float(takes_logic),
-        "logic_sureness": sureness * takes_logic,
+        "logic": logic,
+        "logic_sureness": sureness * logic,
         "echo": float(form == "open" and answer.text in asked and "or" not in asked),
         "sureness": sureness,
         form: 1.0,
@@ -106,9 +116,9 @@ def weigh(program: float, verdict: Verdict, other: VlmAnswer) -> Decision:
     features = joint_features(program, vlm_confidence(other), verdict, other)
     weights = fitted.load_json("arbiter")
     if features["agree"]:
-        return Decision(True, predict(weights["agreed"], features))
+        return Decision(verdict.reading.answer, predict(weights["agreed"], features))
     ours, theirs = predict(weights["program_disputed"], features), predict(weights["vlm_disputed"], features)
-    return Decision(True, ours) if ours + _EXPLANATION_BONUS >= theirs else Decision(False, theirs)
+    return Decision(verdict.reading.answer, ours) if ours + _EXPLANATION_BONUS >= theirs else Decision(None, theirs)
 
 
 def is_calibrated(models: Mapping[str, str]) -> bool:

@@ -122,6 +122,12 @@ def test_a_cup_on_a_table(relation, holds):
     assert (layout.relation_chance(relation, (40, 30, 60, 58), (0, 50, 100, 100), lambda _: 1.0) > 0.5) is holds
 
 
+@pytest.mark.parametrize("corners", [[(0, 5), (90, 0), (40, 9)], [(5, 0), (0, 90), (9, 40)]], ids=["row", "column"])
+def test_the_middle_one_is_found_along_the_line_that_they_form(corners):
+    keys = layout.order_keys("middle", [(x, y, x + 10, y + 10) for x, y in corners], None)
+    assert np.argmin(keys) == 2
+
+
 def test_overlapping_boxes_far_apart_in_depth_do_not_touch():
     assert layout.relation_chance("touching", (40, 30, 60, 58), (0, 50, 100, 100), lambda box: 1.0 + box[0]) < 0.1
 

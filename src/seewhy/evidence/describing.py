@@ -19,6 +19,8 @@ from seewhy.runtime.decoder import softmax
 _LEAST_DESCRIBED = 0.03
 _CONTRAST = 2
 _SURELY_WRITTEN = 0.9
+_PROMINENCE = 3.0
+"""Of crops that fit the words alike, people mean the sure and large one."""
 _LEAST_MATCH = -10.0
 """The matcher's log-odds below which a crop has nothing to do with the words."""
 
@@ -77,6 +79,8 @@ def best_image(witness: Witness, regions: list[Region], texts: list[str]) -> int
     if witness.inquiry.referring and matched.max() < _LEAST_MATCH:
         witness.show("none fits", regions, [sigmoid(value) for value in matched], [])
         raise NotFoundError(f"nothing that the detector knows looks like {texts[0]!r}")
+    if witness.inquiry.referring:
+        matched = matched + _PROMINENCE * np.log([salience(region) + 1e-9 for region in regions])
     chances = softmax(matched).tolist()
     place = witness.world.choose(chances, texts)
     witness.show(f"1 of {len(regions)}", regions, chances, [place])

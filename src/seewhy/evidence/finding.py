@@ -9,11 +9,11 @@ from seewhy.perception import asking, drawings, nouns, objects
 from seewhy.perception.boxes import Region, area
 from seewhy.perception.odds import logit, sigmoid
 
-_PRESUPPOSITION_ODDS = 2.2
-"""Saying "the bench" makes it this much likelier, in log-odds, that a doubtful bench is one."""
-_MENTION_ODDS = 2.0
-"""Those who count or sort things mostly expect some; those who ask whether there are any do not."""
+_MENTION_ODDS = {"exists": 1.5, "find": 3.0, "the": 4.0}
+"""How much likelier, in log-odds, a detector's class is to be there once someone asks whether it is, counts or sorts
+it, or calls it "the". The detector's own chances hold for a class taken at random."""
 _LEAST_PROPOSAL = 0.2
+_BACKGROUND_OF_IMAGE, _BACKGROUND_OF_LARGEST = 0.01, 0.25
 
 
 def salience(region: Region) -> float:
@@ -38,27 +38,47 @@ def is_detectable(witness: Witness, region: Region, name: str) -> bool:
 
 
 def find(witness: Witness, region: Region, name: str) -> list[dict[str, Any]]:
-    found = candidates_for(witness, region, name)
-    return _present(witness, found, _given_the_mention(found.regions), name)
+    return _present(witness, candidates_for(witness, region, name), name, "find")
 
 
-def _given_the_mention(candidates: list[Region]) -> list[float]:
-    """Each candidate's chance, with the best one's raised until "at least one" is likelier by the mention's odds."""
+def _mention_odds(found: objects.Found, call: str) -> float:
+    """The other methods' scores already allow for the noun having been asked about, in part."""
+    return _MENTION_ODDS[call] * (1 if found.method == "detector" else 0.5)
+
+
+def _given_the_mention(candidates: list[Region], odds: float) -> list[float]:
+    """Each candidate's chance, with the best one's raised until "at least one" is likelier by those odds."""
     if not candidates:
         return []
     best, *others = (candidate.score for candidate in candidates)
     no_other = math.prod(1 - chance for chance in others)
     none = (1 - best) * no_other
-    return [1 - (1 - best) / (none + (1 - none) * math.exp(_MENTION_ODDS)), *others]
+    return [1 - (1 - best) / (none + (1 - none) * math.exp(odds)), *others]
 
 
-def _present(witness: Witness, found: objects.Found, chances: list[float], name: str) -> list[dict[str, Any]]:
+def _present(witness: Witness, found: objects.Found, name: str, call: str) -> list[dict[str, Any]]:
+    chances = _given_the_mention(found.regions, _mention_odds(found, call))
     kept = [place for place, candidate in enumerate(found.regions) if witness.holds(chances[place], candidate, "is")]
     kept = kept or witness.least_bad([candidate.score for candidate in found.regions], name)
     if not kept and not found.can_rule_out:
         kept = [0]
-    witness.show(f"{len(kept)} found", found.regions, kept=kept)
+    near = _in_foreground(witness, found.regions, kept) if found.can_rule_out else kept
+    witness.world.met_background |= near != kept
+    if witness.world.foreground_only and near != kept:
+        witness.show(f"{len(near)} found, without {len(kept) - len(near)} in the background", found.regions, kept=near)
+        kept = near
+    else:
+        witness.show(f"{len(kept)} found", found.regions, kept=kept)
     return [as_json(found.regions[place]) for place in kept]
+
+
+def _in_foreground(witness: Witness, regions: list[Region], kept: list[int]) -> list[int]:
+    """People who are asked to count often leave out what is small, both in the image and beside its kin."""
+    if not kept or witness.is_drawing(regions[0]):
+        return kept
+    largest = max(area(regions[place].box) for place in kept)
+    bar = min(_BACKGROUND_OF_IMAGE * area(witness.picture(regions[0]).box), _BACKGROUND_OF_LARGEST * largest)
+    return [place for place in kept if area(regions[place].box) >= bar]
 
 
 def exists(witness: Witness, region: Region, name: str) -> bool:
@@ -68,7 +88,7 @@ def exists(witness: Witness, region: Region, name: str) -> bool:
         except OutOfReachError:
             witness.kinds.discard("wider")
         else:
-            is_there = bool(_present(witness, found, [candidate.score for candidate in found.regions], name))
+            is_there = bool(_present(witness, found, name, "exists"))
             witness.step["result"] = "yes" if is_there else "no"
             return is_there
     chance = witness.look(asking.chance_of_seeing, region, name, cost=2)
@@ -80,7 +100,7 @@ def exists(witness: Witness, region: Region, name: str) -> bool:
 def the(witness: Witness, region: Region, name: str) -> dict[str, Any] | None:
     found = candidates_for(witness, region, name)
     candidates = found.regions
-    presence = sigmoid(logit(candidates[0].score) + _PRESUPPOSITION_ODDS) if candidates else 0.0
+    presence = sigmoid(logit(candidates[0].score) + _mention_odds(found, "the")) if candidates else 0.0
     if not witness.holds(presence, region, "the", name):
         witness.show("none found", candidates, kept=[])
         return None

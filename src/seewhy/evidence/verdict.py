@@ -1,8 +1,9 @@
 """Runs a program in every world, and reports the answer that most of them give."""
 
+import operator
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -10,6 +11,7 @@ from seewhy import answers
 from seewhy.errors import NotFoundError, OutOfReachError, ProgramError
 from seewhy.evidence.arguments import checked_region
 from seewhy.evidence.calls import answer_call
+from seewhy.evidence.expectations import favoured
 from seewhy.evidence.inquiry import Inquiry, UnaffordableError
 from seewhy.evidence.witness import Witness
 from seewhy.evidence.worlds import WORLD_COUNT, World
@@ -19,6 +21,7 @@ from seewhy.perception.senses import Senses
 from seewhy.records import Listener
 from seewhy.sandbox.runner import Returned, Sandbox
 
+Steps = list[dict[str, Any]]
 _LIKELIEST_WORLD_VOTES = 2
 _SURE_ENOUGH = 0.75
 """Below this agreement, the detector looks again."""
@@ -42,11 +45,18 @@ class Reading:
 class Verdict:
     reading: Reading
     """The likeliest reading that gives the answer, or the one that failed."""
-    steps: list[dict[str, Any]]
+    steps: Steps
     shares: dict[str, float] = field(default_factory=dict)
     """Each answer's share of the worlds that answered, largest first."""
     answering: float = 0.0
-    rivals: dict[str, list[Region]] = field(default_factory=dict)
+    readings: dict[str, Reading] = field(default_factory=dict)
+    """The likeliest reading that gives each answer."""
+    in_foreground: str = ""
+    """The count without small objects in the background, if that is another."""
+
+    def giving(self, answer: str) -> "Verdict":
+        reading = self.readings[answer]
+        return replace(self, reading=reading, steps=_with_costs(reading.witness.steps, self.steps, max))
 
     @property
     def agreement(self) -> float:
@@ -60,8 +70,8 @@ class Verdict:
         return False
 
 
-def _read(sandbox: Sandbox, program: str, inquiry: Inquiry, index: int) -> Reading:
-    reading = Reading(Witness(inquiry, World(index)))
+def _read(sandbox: Sandbox, program: str, inquiry: Inquiry, world: World) -> Reading:
+    reading = Reading(Witness(inquiry, world))
     try:
         sizes = [(picture.width, picture.height) for picture in inquiry.pictures]
         reading.returned = sandbox.run(program, sizes, partial(answer_call, reading.witness))
@@ -85,12 +95,12 @@ def _read(sandbox: Sandbox, program: str, inquiry: Inquiry, index: int) -> Readi
 
 
 def _poll(sandbox: Sandbox, program: str, inquiry: Inquiry, form: str) -> Verdict:
-    first = _read(sandbox, program, inquiry, 0)
+    first = _read(sandbox, program, inquiry, World(0))
     readings = [first] * _LIKELIEST_WORLD_VOTES
     if first.witness.world.met_doubt and (not first.error or isinstance(first.error, NotFoundError)):
         seconds = 0.0
         for index in range(1, WORLD_COUNT):
-            readings.append(_read(sandbox, program, inquiry, index))
+            readings.append(_read(sandbox, program, inquiry, World(index)))
             returned, error = readings[-1].returned, readings[-1].error
             seconds += returned.seconds if returned else _REPLAY_SECONDS * (error is not None and error.kind == "limit")
             if seconds >= _REPLAY_SECONDS:
@@ -99,35 +109,37 @@ def _poll(sandbox: Sandbox, program: str, inquiry: Inquiry, form: str) -> Verdic
     answered = [reading for reading in heard if not reading.error]
     answering = len(answered) / len(heard)
     if first.error and answering < _LEAST_ANSWERING:
+        if isinstance(first.error, NotFoundError) and inquiry.referring and "proposals" in first.witness.kinds:
+            first.error = OutOfReachError("the matcher's rough regions are no ground for finding nothing")
         return Verdict(first, first.witness.steps)
-    if form == "number":  # "How many more" presupposes that there are more.
-        answered = [reading for reading in answered if not reading.answer.startswith("-")] or answered
     votes: defaultdict[str, float] = defaultdict(float)
-    for reading in answered:
+    likeliest: dict[str, Reading] = {}
+    for reading in sorted(answered, key=lambda reading: reading.witness.world.surprise):
         votes[reading.answer] += reading.witness.world.weight
+        likeliest.setdefault(reading.answer, reading)
+    for answer, odds in zip(list(votes), favoured(program, list(votes), form), strict=True):
+        votes[answer] *= odds
     shares = {
         answer: votes[answer] / sum(votes.values()) for answer in sorted(votes, key=lambda answer: -votes[answer])
     }
-    winner = next(iter(shares))
-    chosen = min(
-        (reading for reading in answered if reading.answer == winner),
-        key=lambda reading: reading.witness.world.surprise,
-    )
-    rivals = {reading.answer: reading.regions for reading in answered if reading.regions}
-    return Verdict(chosen, _with_costs(chosen.witness.steps, first.witness.steps), shares, answering, rivals)
+    verdict = Verdict(first, first.witness.steps, shares, answering, likeliest).giving(next(iter(shares)))
+    if form == "number" and verdict.reading.witness.world.met_background:
+        near = _read(sandbox, program, inquiry, World(0, foreground_only=True))
+        if not near.error and near.answer != verdict.reading.answer:
+            verdict.in_foreground, verdict.readings[near.answer] = near.answer, near
+    return verdict
 
 
-def _with_costs(steps: list[dict[str, Any]], earlier: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _with_costs(steps: Steps, earlier: Steps, combine: Callable[[float, float], float]) -> Steps:
     """Steps that repeat earlier ones take over the time that those spent in the models."""
-    if steps is earlier:
-        return steps
-    for step, before in zip(steps, earlier, strict=False):
+    costed = list(steps)
+    for place, (step, before) in enumerate(zip(steps, earlier, strict=False)):
         if (step["line"], step["operation"]) == (before["line"], before["operation"]):
-            step |= {
-                "seconds": round(step["seconds"] + before["seconds"], 4),
+            costed[place] = step | {
+                "seconds": round(combine(step["seconds"], before["seconds"]), 4),
                 "cached": step["cached"] and before["cached"],
             }
-    return steps
+    return costed
 
 
 def deliberate(
@@ -148,5 +160,5 @@ def deliberate(
     if is_doubtful and "detector" in kinds and kinds <= {"detector", "position", "contact", "depth"}:
         earlier = verdict.steps
         verdict = poll(closer=True)
-        verdict.steps = _with_costs(verdict.steps, earlier)
+        verdict.steps = _with_costs(verdict.steps, earlier, operator.add)
     return verdict

@@ -18,11 +18,11 @@ def _draws(event: str) -> list[float]:
 
 
 class World:
-    def __init__(self, index: int) -> None:
-        self.index = index
+    def __init__(self, index: int, *, foreground_only: bool = False) -> None:
+        self.index, self.foreground_only = index, foreground_only
         self.surprise = 0.0
         """How much less likely this reading is than the likeliest, in log units."""
-        self.met_doubt = False
+        self.met_doubt = self.met_background = False
         self.weight = 1.0
         """Less than 1 if the words of a referring expression fit this reading badly."""
 

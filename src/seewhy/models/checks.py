@@ -38,12 +38,8 @@ def _puts_the_astronaut_in_front(estimator: DepthEstimator) -> bool:
 
 
 def _names_the_cat(vlm: VisionLanguageModel) -> bool:
-    return (
-        "cat"
-        in vlm.reply([View(("check",), lambda: _sample("cat.jpg"))], "What animal is this? Answer briefly.", (), False)[
-            0
-        ].lower()
-    )
+    reply = vlm.reply([View(("check",), lambda: _sample("cat.jpg"))], "What animal is this? Answer briefly.", (), False)
+    return "cat" in reply.text.lower()
 
 
 KNOWN_ANSWERS: dict[str, Callable[[Any], bool]] = {

@@ -1,7 +1,7 @@
 """Puts a question to the VLM, and tidies what comes back."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from seewhy import wording
@@ -39,6 +39,8 @@ class VlmAnswer:
     text: str
     probability: float | None
     form: str
+    chances: Mapping[str, float] | None = None
+    """Of the other answers too, where they are few."""
 
 
 def ask_vlm(senses: Senses, shown: Sequence[tuple[Picture, Box]], question: str) -> VlmAnswer:
@@ -62,8 +64,8 @@ def ask_vlm(senses: Senses, shown: Sequence[tuple[Picture, Box]], question: str)
         for picture, box in shown
     ]
     options = ["yes", "no"] if form in ("yes_no", "statement") else wording.choices_in(question)
-    reply, probability = senses.vlm_reply(views, prompt, options, form == "long")
-    return VlmAnswer(question, _tidied(reply, form), probability, form)
+    reply = senses.vlm_reply(views, prompt, options, form == "long")
+    return VlmAnswer(question, _tidied(reply.text, form), reply.probability, form, reply.chances)
 
 
 def _check_colour(senses: Senses, shown: Sequence[tuple[Picture, Box]], question: str, form: str) -> VlmAnswer | None:
@@ -72,7 +74,7 @@ def _check_colour(senses: Senses, shown: Sequence[tuple[Picture, Box]], question
     if not claim or colour_word(claim["colour"]) not in EVERYDAY_WORDS:
         return None
     prompt = load_prompts("vlm")["colour"].format(subject=claim["subject"])
-    reply, probability = senses.vlm_reply([view_of(picture, box) for picture, box in shown], prompt, EVERYDAY_WORDS)
+    reply, probability, _ = senses.vlm_reply([view_of(picture, box) for picture, box in shown], prompt, EVERYDAY_WORDS)
     is_named = colour_word(claim["colour"]) in map(colour_word, wording.words(reply.lower()))
     return VlmAnswer(question, "yes" if is_named else "no", probability and 0.5 + probability / 2, form)
 

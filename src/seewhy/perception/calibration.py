@@ -4,6 +4,7 @@ import numpy as np
 
 from seewhy import fitted
 from seewhy.perception.boxes import areas, intersections, ious, without_duplicates
+from seewhy.perception.odds import sigmoids
 from seewhy.runtime.bundle import Array
 
 Evidence = dict[str, Array]
@@ -74,7 +75,7 @@ def calibrated(looks: list[Array], model_name: str) -> Array:
     fits = fitted.load_json("detectors").get(model_name)
     rows, evidence = candidates(looks)
     log_odds = log_odds_from(evidence, fits[len(looks) - 1]) if fits else _unfitted_log_odds(rows, evidence, len(looks))
-    rows[:, 4] = 1 / (1 + np.exp(-log_odds))
+    rows[:, 4] = sigmoids(log_odds)
     return rows[np.argsort(-rows[:, 4], kind="stable")]
 
 

@@ -8,6 +8,7 @@ from seewhy.perception.odds import sigmoid
 
 Depth = Callable[[Box], float]
 DEPTH_RELATIONS = ("in front of", "behind", "closer than", "farther than")
+_STACKED = 1.5
 _CONVERSES = {
     "right of": "left of", "below": "above", "behind": "in front of", "containing": "inside",
     "farther than": "closer than", "smaller than": "larger than", "shorter than": "taller than",
@@ -94,15 +95,17 @@ def touches_edge(edge: str, box: Box, frame: Box) -> bool:
 
 def order_keys(order: str, boxes: list[Box], depth: Depth) -> list[float]:
     """Sorting by these, least first, gives the order."""
-    xs = sorted(centre(box)[0] for box in boxes)
-    middle = (xs[0] + xs[(len(xs) - 1) // 2] + xs[len(xs) // 2] + xs[-1]) / 4
+    xs, ys = (sorted(centre(box)[axis] for box in boxes) for axis in (0, 1))
+    # Things that are stacked, or stand one behind another, have their middle along the height.
+    along, line = (1, ys) if ys[-1] - ys[0] > _STACKED * (xs[-1] - xs[0]) else (0, xs)
+    middle = (line[0] + line[(len(line) - 1) // 2] + line[len(line) // 2] + line[-1]) / 4
     measures: dict[tuple[str, str], Callable[[Box], float]] = {
         ("leftmost", "rightmost"): lambda box: centre(box)[0],
         ("topmost", "bottommost"): lambda box: centre(box)[1],
         ("smallest", "largest"): area,
         ("shortest", "tallest"): lambda box: _extent(box, 1),
         ("nearest", "farthest"): depth,
-        ("middle", ""): lambda box: abs(centre(box)[0] - middle),
+        ("middle", ""): lambda box: abs(centre(box)[along] - middle),
     }
     pair = next(pair for pair in measures if order in pair)
     return [measures[pair](box) * (1 if order == pair[0] else -1) for box in boxes]

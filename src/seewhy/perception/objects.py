@@ -8,11 +8,14 @@ from seewhy.images import Picture
 from seewhy.perception import attributes, calibration, nouns, proposals
 from seewhy.perception.boxes import Region, areas, in_pixels, share_inside, without_duplicates
 from seewhy.perception.drawings import find_drawn
+from seewhy.perception.odds import sigmoids
 from seewhy.perception.protocols import FINDER
 from seewhy.perception.senses import Senses
 from seewhy.runtime.bundle import Array
 
 LEAST_CHANCE = 0.04
+_LEAST_FOR_THE_BEST = 0.005
+"""Most faint boxes are nothing, but the best one of a kind that someone names is often right."""
 _WORTH_VERIFYING = 0.12
 _SPECK, _PROMINENT = 0.002, 0.04
 """Shares of the image."""
@@ -31,10 +34,11 @@ class Found:
 
 
 def _regions(rows: Array, picture: Picture, within: Region, names: list[str]) -> list[Region]:
-    likely = rows[rows[:, 4] >= LEAST_CHANCE]
-    return _inside(
-        [Region(within.image, in_pixels(row, picture.box), names[int(row[5])], float(row[4])) for row in likely], within
+    faint = rows[rows[:, 4] >= _LEAST_FOR_THE_BEST]
+    regions = _inside(
+        [Region(within.image, in_pixels(row, picture.box), names[int(row[5])], float(row[4])) for row in faint], within
     )
+    return [region for region in regions if region.score >= LEAST_CHANCE] or regions[:1]
 
 
 def _inside(regions: list[Region], within: Region) -> list[Region]:
@@ -75,7 +79,7 @@ def find(senses: Senses, picture: Picture, within: Region, name: str, closer: bo
     noun = nouns.singular(nouns.cleaned(name))
     if senses.toolbox.name(FINDER):
         rows = senses.open_detections(picture, noun).copy()
-        rows[:, 4] = 1 / (1 + np.exp(-calibration.default_log_odds(rows[:, 4], FINDER)))
+        rows[:, 4] = sigmoids(calibration.default_log_odds(rows[:, 4], FINDER))
         return Found(_regions(rows, picture, within, [name]), "finder")
     return Found(_regions(proposals.propose(senses, picture, noun), picture, within, [name]), "proposals")
 

@@ -3,9 +3,18 @@
 import math
 from collections.abc import Mapping
 
+import numpy as np
+
+from seewhy.runtime.bundle import Array
+from seewhy.runtime.decoder import softmax
+
 
 def sigmoid(log_odds: float) -> float:
     return 1 / (1 + math.exp(-min(max(log_odds, -30), 30)))
+
+
+def sigmoids(log_odds: Array) -> Array:
+    return 1 / (1 + np.exp(-log_odds.clip(-30, 30)))
 
 
 def logit(probability: float, limit: float = 1e-3) -> float:
@@ -16,3 +25,9 @@ def logit(probability: float, limit: float = 1e-3) -> float:
 def predict(weights: Mapping[str, float], features: Mapping[str, float]) -> float:
     """A logistic regression's probability. Features that it was not fitted on count for nothing."""
     return sigmoid(weights["bias"] + sum(weights.get(name, 0.0) * value for name, value in features.items()))
+
+
+def choice_probabilities(weights: Mapping[str, float], options: Mapping[str, Mapping[str, float]]) -> dict[str, float]:
+    """A conditional logit's probability for each option, from that option's features."""
+    scores = [sum(weights[name] * value for name, value in features.items()) for features in options.values()]
+    return dict(zip(options, softmax(np.array(scores)).tolist(), strict=True))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from PIL.Image import Image
 
@@ -60,9 +60,17 @@ class View:
     detailed: bool = False
 
 
+class Reply(NamedTuple):
+    text: str
+    probability: float | None = None
+    """If the model tells."""
+    chances: dict[str, float] | None = None
+    """Of each option, or of each small number if the text is one."""
+
+
 class VisionLanguageModel(Protocol):
-    def reply(self, views: Sequence[View], prompt: str, options: Sequence[str], long: bool) -> tuple[str, float | None]:
-        """The answer, one of the options if there are any, and its probability if the model tells."""
+    def reply(self, views: Sequence[View], prompt: str, options: Sequence[str], long: bool) -> Reply:
+        """The text is one of the options, if there are any."""
 
 
 class LanguageModel(Protocol):

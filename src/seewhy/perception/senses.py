@@ -18,6 +18,7 @@ from seewhy.perception.protocols import (
     VLM,
     Finder,
     Model,
+    Reply,
     Role,
     Toolbox,
     View,
@@ -87,12 +88,9 @@ class Senses:
     def text_lines(self, picture: Picture, closer: bool = False) -> list[dict[str, Any]]:
         return self.once(TEXT, (picture.digest, closer), lambda reader: reader.read(picture.pixels, closer))
 
-    def vlm_reply(
-        self, views: Sequence[View], prompt: str, options: Sequence[str] = (), long: bool = False
-    ) -> tuple[str, float | None]:
+    def vlm_reply(self, views: Sequence[View], prompt: str, options: Sequence[str] = (), long: bool = False) -> Reply:
         key = (*((view.key, view.detailed) for view in views), prompt, tuple(options), long)
-        text, probability = self.once(VLM, key, lambda vlm: vlm.reply(views, prompt, options, long))
-        return text, probability
+        return Reply(*self.once(VLM, key, lambda vlm: vlm.reply(views, prompt, options, long)))
 
     def llm_reply(self, prompt: str, max_tokens: int) -> str:
         return self.once(

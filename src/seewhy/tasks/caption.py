@@ -150,7 +150,7 @@ def caption(engine: Engine, request: Request, pictures: list[Picture], result: R
     result.source, result.confidence = "program", min((kinds[name][0].score for name in names), default=0.5)
     result.boxes = [list(region.box) for name in names for region in kinds[name] if region.score >= _SURE]
     if is_alt or not names:
-        reply = engine.senses.vlm_reply([view_of(picture, picture.box)], load_prompts("vlm")["caption"], long=True)[0]
+        reply = engine.senses.vlm_reply([view_of(picture, picture.box)], load_prompts("vlm")["caption"], long=True).text
         scene = _LEAD_IN.sub("", re.split(r"(?<=[.!])\s", reply.strip())[0])
         if scene and not _is_contradicted(scene, seen, engine.senses.labels()):
             sentences.insert(len(sentences) if context else 0, scene)

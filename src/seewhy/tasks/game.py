@@ -79,9 +79,9 @@ def _object_game(engine: Engine, picture: Picture, kind: str, heard: str | None,
     if heard and heard not in fits:
         verdict = engine.deliberate(engine.plan(heard, "locate", 1).program, [picture], heard, "locate")
         votes = [
-            (verdict.rivals[answer][0].box, share)
+            (verdict.readings[answer].regions[0].box, share)
             for answer, share in verdict.shares.items()
-            if answer in verdict.rivals
+            if verdict.readings[answer].regions
         ]
         shares = [sum(share for box, share in votes if iou(box, player.box) > 0.5) for player in players]
         fits = {heard: [share / (max(shares) or 1) for share in shares]} | fits

@@ -5,6 +5,7 @@ from PIL import Image, ImageOps
 from tokenizers import Tokenizer
 
 from seewhy.perception.boxes import areas, corners_from_centres, without_duplicates
+from seewhy.perception.odds import sigmoids
 from seewhy.runtime.bundle import Array, Bundle
 from seewhy.runtime.pixels import as_input, padded_to_square, size_with_area
 
@@ -72,5 +73,5 @@ class Owlv2Finder:
     def find(self, encoded: tuple[Array, Array, Array], name: str) -> Array:
         boxes, classes, frame = encoded
         text = self._bundle.run("text", np.array([self._tokenizer.encode(f"a photo of a {name}").ids]))[0][0]
-        scores = 1 / (1 + np.exp(-(classes @ np.append(text, 1)).clip(-30, 30)))
+        scores = sigmoids(classes @ np.append(text, 1))
         return without_duplicates(_rows(boxes, scores[:, None], frame), 0.4)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from seewhy.errors import ModelError, ModelSettingError
-from seewhy.perception.protocols import View
+from seewhy.perception.protocols import Reply, View
 
 PREFIX = "openai:"
 _RETRIES = 2
@@ -81,9 +81,9 @@ class Endpoint:
     def complete(self, messages: list[dict[str, str]], max_tokens: int) -> str:
         return self._chat(messages)
 
-    def reply(self, views: Sequence[View], prompt: str, options: Sequence[str], long: bool) -> tuple[str, float | None]:
+    def reply(self, views: Sequence[View], prompt: str, options: Sequence[str], long: bool) -> Reply:
         content = [{"type": "image_url", "image_url": {"url": _data_url(view)}} for view in views]
-        return self._chat([{"role": "user", "content": [*content, {"type": "text", "text": prompt}]}]), None
+        return Reply(self._chat([{"role": "user", "content": [*content, {"type": "text", "text": prompt}]}]))
 
 
 def _data_url(view: View) -> str:

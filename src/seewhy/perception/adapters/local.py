@@ -6,7 +6,7 @@ from typing import Any
 
 from seewhy.errors import ModelSettingError
 from seewhy.perception.adapters.smol import LONG_TOKENS, SHORT_TOKENS
-from seewhy.perception.protocols import View
+from seewhy.perception.protocols import Reply, View
 
 
 class TransformersModel:
@@ -50,6 +50,6 @@ class TransformersModel:
     def complete(self, messages: list[dict[str, str]], max_tokens: int) -> str:
         return self._generate(messages, max_tokens)
 
-    def reply(self, views: Sequence[View], prompt: str, options: Sequence[str], long: bool) -> tuple[str, float | None]:
+    def reply(self, views: Sequence[View], prompt: str, options: Sequence[str], long: bool) -> Reply:
         content = [*({"type": "image", "image": view.render()} for view in views), {"type": "text", "text": prompt}]
-        return self._generate([{"role": "user", "content": content}], LONG_TOKENS if long else SHORT_TOKENS), None
+        return Reply(self._generate([{"role": "user", "content": content}], LONG_TOKENS if long else SHORT_TOKENS))

@@ -5,13 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from seewhy.perception.protocols import View
+from seewhy.answers import normalised
+from seewhy.perception.protocols import Reply, View
 from seewhy.runtime.bundle import Array, Bundle
 from seewhy.runtime.decoder import Decoder, State
 from seewhy.runtime.pixels import as_input
 from seewhy.store.cache import Cache
 
 SHORT_TOKENS, LONG_TOKENS = 12, 80
+_SMALL_NUMBERS = [str(number) for number in range(20)]
 _AROUND = "<fake_token_around_image>"
 
 
@@ -48,7 +50,7 @@ class SmolVlm:
             parts += [self._markup(f"{gap}{_AROUND}<global-img>"), self._tile(view, None), self._markup(_AROUND)]
         return self._decoder.read(None, *parts)
 
-    def reply(self, views: Sequence[View], prompt: str, options: Sequence[str], long: bool) -> tuple[str, float | None]:
+    def reply(self, views: Sequence[View], prompt: str, options: Sequence[str], long: bool) -> Reply:
         decoder = self._decoder
         key = (self._identity, "prefix", *((view.key, view.detailed) for view in views))
         seen = self._cache.transient(key, lambda: self._after_images(views))
@@ -57,8 +59,24 @@ class SmolVlm:
         if options and len(set.union(*starts)) == sum(map(len, starts)):
             probabilities = decoder.next_token_probabilities(state)
             weights = np.array([probabilities[list(tokens)].sum() for tokens in starts]) + 1e-12
-            return options[int(weights.argmax())], float(weights.max() / weights.sum())
-        return decoder.continue_greedily(state, LONG_TOKENS if long else SHORT_TOKENS, () if long else ("\n",))
+            chances = dict(zip(options, (weights / weights.sum()).tolist(), strict=True))
+            best = options[int(weights.argmax())]
+            return Reply(best, chances[best], chances)
+        text, probability = decoder.continue_greedily(
+            state, LONG_TOKENS if long else SHORT_TOKENS, () if long else ("\n",)
+        )
+        return Reply(text, probability, self._number_chances(state) if normalised(text) in _SMALL_NUMBERS else None)
+
+    def _number_chances(self, state: State) -> dict[str, float]:
+        """Each digit is a token of its own, after one for the space."""
+        decoder = self._decoder
+        digits = [decoder.encode(str(digit))[0] for digit in range(10)]
+        state = decoder.read(state, decoder.encode(" "))
+        units = decoder.next_token_probabilities(state)[digits] + 1e-12
+        units /= units.sum()
+        teens = units[1] * decoder.next_token_probabilities(decoder.read(state, digits[1:2]))[digits]
+        units[1] = max(units[1] - teens.sum(), 0)
+        return dict(zip(_SMALL_NUMBERS, [*units.tolist(), *teens.tolist()], strict=True))
 
 
 class SmolLm:
