@@ -29,11 +29,11 @@ from seewhy.store.cache import Cache
 T = TypeVar("T")
 
 
-def samples_in(grid: Array, picture: Picture, box: Box) -> Array:
+def samples_in(grid: Array, size_wh: tuple[int, int], box: Box) -> Array:
     """A map's values over the middle of a box, since its edges are mostly background."""
     spread = np.linspace(0.15, 0.85, 12)
-    rows = ((box[1] + spread * (box[3] - box[1])) / picture.height * grid.shape[0]).astype(int)
-    columns = ((box[0] + spread * (box[2] - box[0])) / picture.width * grid.shape[1]).astype(int)
+    rows = ((box[1] + spread * (box[3] - box[1])) / size_wh[1] * grid.shape[0]).astype(int)
+    columns = ((box[0] + spread * (box[2] - box[0])) / size_wh[0] * grid.shape[1]).astype(int)
     return grid.take(rows, axis=0, mode="clip").take(columns, axis=1, mode="clip")
 
 
@@ -83,7 +83,8 @@ class Senses:
         )
 
     def depth(self, picture: Picture, box: Box) -> float:
-        return float(np.median(samples_in(self.depth_map(picture), picture, box).astype(np.float32)))
+        samples = samples_in(self.depth_map(picture), (picture.width, picture.height), box)
+        return float(np.median(samples.astype(np.float32)))
 
     def text_lines(self, picture: Picture, closer: bool = False) -> list[dict[str, Any]]:
         return self.once(TEXT, (picture.digest, closer), lambda reader: reader.read(picture.pixels, closer))
