@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from seewhy import Engine, Result, arbiter, tally
+from seewhy import Engine, Result, arbiter
 from seewhy.batch.questions import Row, read_questions
 from seewhy.batch.running import by_image
 from seewhy.batch.scoring import is_right
@@ -14,7 +14,7 @@ from seewhy.evidence.verdict import Verdict
 from seewhy.images import open_picture
 from seewhy.perception.asking import VlmAnswer
 from seewhy.perception.odds import predict
-from training.common import fit_choice, fit_logistic, save
+from training.common import fit_logistic, save
 
 LABELS = Path(__file__).parents[1] / "benchmarks/labels"
 _AFFORDABLE_LOSS = 0.001
@@ -51,6 +51,10 @@ def gather(engine: Engine, data: Path) -> list[Case]:
         + labelled_rows(data, "colors_tune")
         + labelled_rows(data, "words_tune")
     )
+    return cases_of(engine, rows)
+
+
+def cases_of(engine: Engine, rows: list[Row]) -> list[Case]:
     cases = []
     for row in by_image(rows):
         pictures = [open_picture(Path(row.folder, name)) for name in row.images]
@@ -66,18 +70,6 @@ def gather(engine: Engine, data: Path) -> list[Case]:
     return cases
 
 
-def fit_tally(cases: list[Case]) -> dict[str, float]:
-    counts = [
-        case
-        for case in cases
-        if tally.applies_to(case.verdict, case.row.question) and case.row.answers[0] in case.vlm.chances
-    ]
-    return fit_choice(
-        [tally.features_by_count(case.verdict, case.vlm.chances) for case in counts],
-        [case.row.answers[0] for case in counts],
-    )
-
-
 def fit(cases: list[Case], models: list[str]) -> None:
     ran, asked = [case for case in cases if case.verdict], [case for case in cases if case.vlm]
     weights = {
@@ -87,7 +79,6 @@ def fit(cases: list[Case], models: list[str]) -> None:
         "vlm": fit_logistic(
             [arbiter.vlm_features(case.vlm) for case in asked], [case.vlm_is_right for case in asked], 2
         ),
-        "tally": fit_tally([case for case in ran if case.vlm and case.vlm.chances]),
         "models": models,
     }
     save("arbiter", weights)

@@ -48,14 +48,16 @@ def fit_logistic(
     )
 
 
-def fit_choice(cases: Sequence[Mapping[str, Mapping[str, float]]], chosen: Sequence[str]) -> dict[str, float]:
+def fit_choice(
+    cases: Sequence[Mapping[str, Mapping[str, float]]], chosen: Sequence[str], importance: Sequence[float]
+) -> dict[str, float]:
     """Weights for `seewhy.perception.odds.choice_probabilities`."""
     names = sorted(cases[0][chosen[0]])
 
     def loss(values: np.ndarray) -> float:
         weights = dict(zip(names, values, strict=True))
         likelihoods = [choice_probabilities(weights, case)[right] for case, right in zip(cases, chosen, strict=True)]
-        return float(0.3 * values @ values - np.log(likelihoods).sum())
+        return float(0.3 * values @ values - len(cases) * np.average(np.log(likelihoods), weights=importance))
 
     return dict(zip(names, minimize(loss, np.zeros(len(names))).x.round(4).tolist(), strict=True))
 

@@ -101,8 +101,7 @@ class Engine:
 
     def deliberate(self, program: str, pictures: list[Picture], question: str, task: str) -> Verdict:
         check_program(program)
-        form = "locate" if task == "locate" else wording.answer_form(question)
-        return deliberate(self.sandbox, self.senses, program, pictures, self.listener, form)
+        return deliberate(self.sandbox, self.senses, program, pictures, self.listener, question, task)
 
     def ask_vlm(self, question: str, pictures: list[Picture]) -> VlmAnswer:
         self.listener(Progress("Asking the VLM"))

@@ -1,4 +1,7 @@
-"""Settles a doubtful count from all that the program and the VLM think possible, not only from their first choices."""
+"""Settles a doubtful count from all that the program and the VLM think possible, not only from their first choices.
+
+`training/tally.py` fits the weights.
+"""
 
 import math
 from collections.abc import Mapping
@@ -41,7 +44,7 @@ def settle(verdict: Verdict, other: VlmAnswer) -> arbiter.Decision:
     """The likeliest count that a reading of the program, or the VLM, gives."""
     assert other.chances
     features = features_by_count(verdict, other.chances)
-    chances = choice_probabilities(fitted.load_json("arbiter")["tally"], features)
+    chances = choice_probabilities(fitted.load_json("tally"), features)
     # Rough regions that happen to add up to the VLM's count would be no explanation of it.
     ours = [verdict.reading.answer] if "proposals" in verdict.reading.witness.kinds else list(verdict.readings)
     best = max([*ours, other.text], key=lambda count: chances.get(count, 0))

@@ -33,7 +33,11 @@ _QUESTION_WORD = re.compile(r"\b(?:what|what's|which|who|who's|whose|whom|where|
 _LATE_QUESTION = re.compile(r"\b(?:what|how much|which (?:colou?r|side|one))\b|, which\b")
 _COUNTING = re.compile(
     r"\bhow many\b|^(?:(?:can|could|would|will) you )?(?:please )?count\b|"
-    r"^what(?: is|'s) the (?:total|combined) number of "
+    r"^what(?: is|'s) the (?:total|combined|difference (?:between|in) the) numbers? of "
+)
+_NUMBER = rf"(?:\d+|{'|'.join(NUMBER_WORDS)})"
+_CHOICE_OF_NUMBERS = re.compile(
+    rf"(?:(?:are there|is there|is it|do you see) )?{_NUMBER}(?: [a-z]+){{1,3}},? or {_NUMBER}"
 )
 _VERB = re.compile(r"\b(?:is|are|isn't|aren't|was|were|has|have|contains?|shows?|says?|reads|there's|outnumber|can)\b")
 
@@ -67,7 +71,7 @@ def answer_form(question: str) -> AnswerForm:
     # In `Does it say "what next"?` the quoted words ask nothing.
     whole = normalise(_QUOTED.sub("this", question) if quotations(question) else question)
     text = _COURTESY.sub("", whole)
-    if _COUNTING.search(text):
+    if _COUNTING.search(text) or offers_numbers(whole):
         return "number"
     if re.search(r"\byes ?(?:or|/) ?no\b|\btrue or false\b|^(?:if|whether)\b", text):
         return "yes_no"
@@ -84,6 +88,11 @@ def answer_form(question: str) -> AnswerForm:
         return "yes_no" if text.startswith("there ") or text.endswith((", right", ", correct")) else "open"
     is_sentence = _VERB.search(text) or question.rstrip("\"”' ").endswith(".")
     return "statement" if is_sentence and "tell me" not in whole else "open"
+
+
+def offers_numbers(question: str) -> bool:
+    """As in "Two planes or one?", which asks for a count. "Two or three planes?" may be happy with either."""
+    return bool(_CHOICE_OF_NUMBERS.fullmatch(_COURTESY.sub("", normalise(question))))
 
 
 def is_question(text: str) -> bool:

@@ -267,6 +267,11 @@ class Slots:
                 return rng.choice(words.COLOURS)
             case "doing":
                 return self._described(rng.choice(words.CONDITIONS))
+            case "act":
+                return self._described(rng.choice(words.ACTS))
+            case "acts":
+                verb, _, rest = self._word("act").partition(" ")
+                return f"{'has' if verb == 'have' else words.ENGLISH.plural_noun(verb)} {rest}".strip()
             case "word":
                 written = [rng.choice(words.SIGN_WORDS), self._noun().singular, f"{self._adjective()} {self._name()}"]
                 return rng.choices([*written, self._name()], [4, 2, 1, 3])[0]

@@ -32,6 +32,10 @@ CONDITIONS = options("""wearing hats, wearing glasses, wearing a helmet, wearing
     standing, walking, running, sleeping, smiling, lying down, sitting down, eating, flying, grazing, turned on,
     in the water, on the street, in the sky, on the ground, in the air, on the grass, in a {colour} shirt, in {colour},
     drinking, jumping, talking on the phone, painted {colour}, dressed in {colour}, upside down, in motion""")
+ACTS = options("""wear hats, wear glasses, wear a helmet, wear a {colour} shirt, wear {colour}, wear {nouns},
+    wear {a_noun}, hold {a_noun}, hold {nouns}, carry {a_noun}, carry {nouns}, ride {a_noun}, ride {nouns},
+    eat {a_noun}, use {a_noun}, pull {a_noun}, have {a_noun}, have {nouns}, have {colour} hair, have a beard,
+    look at the camera, play with {a_noun}, sit down, stand up, lie down, smile, sleep, fly, graze""")
 WITH_CONDITIONS = options("""with a beard, with stripes, with {colour} hair, with {a_noun}, with {nouns}, with a
     {colour} {noun}, with glasses, with long hair, with writing on it, with sprinkles, with a hat on""")
 OPPOSITES = [

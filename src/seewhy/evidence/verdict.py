@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from seewhy import answers
+from seewhy import answers, wording
 from seewhy.errors import NotFoundError, OutOfReachError, ProgramError
 from seewhy.evidence.arguments import checked_region
 from seewhy.evidence.calls import answer_call
@@ -94,7 +94,7 @@ def _read(sandbox: Sandbox, program: str, inquiry: Inquiry, world: World) -> Rea
     return reading
 
 
-def _poll(sandbox: Sandbox, program: str, inquiry: Inquiry, form: str) -> Verdict:
+def _poll(sandbox: Sandbox, program: str, inquiry: Inquiry, question: str) -> Verdict:
     first = _read(sandbox, program, inquiry, World(0))
     readings = [first] * _LIKELIEST_WORLD_VOTES
     if first.witness.world.met_doubt and (not first.error or isinstance(first.error, NotFoundError)):
@@ -117,13 +117,13 @@ def _poll(sandbox: Sandbox, program: str, inquiry: Inquiry, form: str) -> Verdic
     for reading in sorted(answered, key=lambda reading: reading.witness.world.surprise):
         votes[reading.answer] += reading.witness.world.weight
         likeliest.setdefault(reading.answer, reading)
-    for answer, odds in zip(list(votes), favoured(program, list(votes), form), strict=True):
+    for answer, odds in zip(list(votes), favoured(program, list(votes), question), strict=True):
         votes[answer] *= odds
     shares = {
         answer: votes[answer] / sum(votes.values()) for answer in sorted(votes, key=lambda answer: -votes[answer])
     }
     verdict = Verdict(first, first.witness.steps, shares, answering, likeliest).giving(next(iter(shares)))
-    if form == "number" and verdict.reading.witness.world.met_background:
+    if verdict.reading.witness.world.met_background and wording.answer_form(question) == "number":
         near = _read(sandbox, program, inquiry, World(0, foreground_only=True))
         if not near.error and near.answer != verdict.reading.answer:
             verdict.in_foreground, verdict.readings[near.answer] = near.answer, near
@@ -143,13 +143,17 @@ def _with_costs(steps: Steps, earlier: Steps, combine: Callable[[float, float], 
 
 
 def deliberate(
-    sandbox: Sandbox, senses: Senses, program: str, pictures: Sequence[Picture], listener: Listener, form: str
+    sandbox: Sandbox,
+    senses: Senses,
+    program: str,
+    pictures: Sequence[Picture],
+    listener: Listener,
+    question: str,
+    task: str,
 ) -> Verdict:
-    """`form` is the sort of answer that the question calls for, or `locate`."""
-
     def poll(closer: bool) -> Verdict:
         return _poll(
-            sandbox, program, Inquiry(senses, pictures, listener, closer=closer, referring=form == "locate"), form
+            sandbox, program, Inquiry(senses, pictures, listener, closer=closer, referring=task == "locate"), question
         )
 
     verdict = poll(closer=False)

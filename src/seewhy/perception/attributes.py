@@ -51,11 +51,24 @@ _OPPOSITES = (
     "open/closed full/empty old/young wet/dry clean/dirty sitting/standing awake/asleep happy/sad cooked/raw real/fake"
 )
 _OPPOSITE_OF = {word: other for pair in _OPPOSITES.split() for word, other in (pair.split("/"), pair.split("/")[::-1])}
+_PARTICIPLES = {
+    form: participle
+    for forms, participle in {
+        "wear wears": "wearing", "hold holds": "holding", "carry carries": "carrying", "ride rides": "riding",
+        "eat eats": "eating", "use uses": "using", "pull pulls": "pulling", "look looks": "looking",
+        "play plays": "playing", "sit sits": "sitting", "stand stands": "standing", "lie lies": "lying",
+        "smile smiles": "smiling", "sleep sleeps": "sleeping", "fly flies": "flying", "graze grazes": "grazing",
+        "walk walks": "walking", "run runs": "running", "drink drinks": "drinking", "have has": "with",
+    }.items()
+    for form in forms.split()
+}  # fmt: skip
 
 
 def caption(noun: str, description: str = "") -> str:
     noun = nouns.singular(nouns.cleaned(noun)) or "thing"
-    follows_noun = re.match(r"(?:\w+ing|\w+ed|with|in|on|at|has|have|made|near|by|under|behind) ", description)
+    verb, space, rest = description.partition(" ")
+    description = _PARTICIPLES.get(verb, verb) + space + rest
+    follows_noun = re.match(r"(?:\w+ing|\w+ed|with|in|on|at|made|near|by|under|behind) ", description)
     phrase = f"{noun} {description}" if follows_noun else f"{description} {noun}"
     return f"a photo of a {phrase.strip()}."
 

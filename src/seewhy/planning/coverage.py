@@ -48,7 +48,8 @@ def left_out(question: str, expression: str) -> list[str]:
     missing = [word for word in wording.words(question) if word in needed and word not in copied]
     used = wording.numbers_in(expression)
     stated = (word for word in wording.words(question) if word.isdecimal() or word in NUMBER_WORDS)
-    missing += [word for word in stated if word not in copied and not wording.numbers_in(word) <= used | {0, 1}]
+    if not wording.offers_numbers(question):
+        missing += [word for word in stated if word not in copied and not wording.numbers_in(word) <= used | {0, 1}]
     negation = _NEGATION.search(_HARMLESS_NEGATION.sub("", question))
     if negation and negation[0] not in copied and not _NEGATING.search(expression):
         missing.append(negation[0])
