@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Resolved on first use, so that the command and the sandbox start without the engine's imports.
 _EXPORTS = {
