@@ -23,7 +23,7 @@ def counting(number, rival=None):
     return f"{number}.", 0.9, chances
 
 
-@pytest.mark.parametrize(("score", "exists", "count"), [(0.25, "yes", "1"), (0.14, "no", "1"), (0.05, "no", "0")])
+@pytest.mark.parametrize(("score", "exists", "count"), [(0.3, "yes", "1"), (0.14, "no", "1"), (0.05, "no", "0")])
 def test_naming_a_thing_makes_a_doubtful_one_likelier_and_counting_it_more_so(ask, models, score, exists, count):
     models.objects = [("dog", THIRD_DOG, score)]
     assert ask("Any dog?", 'scene.exists("dog")', "program").answer == exists

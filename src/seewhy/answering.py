@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from seewhy import arbiter, tally, wording
+from seewhy import arbiter, objections, tally
 from seewhy.errors import (
     InputError,
     ModelError,
@@ -79,7 +79,7 @@ class Answering:
             result.details["failed_line"] = error.line
             raise
         if request.program is None:
-            _check_type(verdict, request)
+            objections.check_type(verdict, request)
         _take_program_answer(verdict, result)
         result.confidence = arbiter.program_confidence(verdict, plan.trust, has_own_llm=bool(self.engine.settings.llm))
         return verdict
@@ -107,6 +107,8 @@ class Answering:
             if name := verdict.steps[0]["arguments"].get("name"):
                 return f"no detector here can tell whether there is any {name!r}"
             return "the program only passes the question on"
+        if reason := objections.to_reading(verdict, self.request.question, self.pictures):
+            return reason
         if verdict.answering < _SURELY_THERE and (absent := self._false_premise()):
             return f"no {absent[0]} was found"
         is_count = tally.applies_to(verdict, self.request.question)
@@ -175,20 +177,6 @@ class Answering:
         result.answer, result.source, result.fallback_reason = answer.text, "vlm", reason
         result.confidence, result.boxes = arbiter.vlm_confidence(answer), []
         result.details.pop("alternatives", None)
-
-
-def _check_type(verdict: Verdict, request: Request) -> None:
-    answer, form = verdict.reading.answer, wording.answer_form(request.question)
-    if request.task == "locate":
-        wanted = "" if verdict.reading.regions else "a patch"
-    elif form == "number":
-        wanted = "" if answer.lstrip("-").replace(".", "", 1).isdecimal() else "a number"
-    elif form == "open":
-        wanted = "words" * bool(verdict.reading.regions)
-    else:
-        wanted = "" if answer.lower() in ("yes", "no") else "yes or no"
-    if wanted:
-        raise ProgramError(f"it returned {answer[:40]!r} where the question calls for {wanted}")
 
 
 def _take_program_answer(verdict: Verdict, result: Result) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from seewhy import answers, fitted, wording
 from seewhy.evidence.verdict import Verdict
+from seewhy.perception import reading
 from seewhy.perception.asking import VlmAnswer
 from seewhy.perception.odds import logit, predict
 
@@ -79,9 +80,10 @@ def program_confidence(verdict: Verdict, plan_probability: float, *, has_own_llm
     confidence = predict(fitted.load_json("arbiter")["program"], program_features(verdict, plan_probability))
     if "llm" in verdict.reading.witness.kinds and not has_own_llm:
         return min(confidence, _BASE_LLM_CONFIDENCE)
-    # Replays never doubt what `simple_query` said, so their agreement says nothing about it.
+    # Replays never doubt what `simple_query` said or what was read out, so their agreement says nothing about it.
     queries = [step["boxes"][0]["score"] for step in verdict.steps if step["operation"] == "query" and step["boxes"]]
-    return min([confidence, *queries])
+    lines = verdict.lines_read_out
+    return min([confidence, *queries, reading.sureness(lines) if lines else 1])
 
 
 def vlm_confidence(answer: VlmAnswer) -> float:

@@ -90,6 +90,11 @@ def answer_form(question: str) -> AnswerForm:
     return "statement" if is_sentence and "tell me" not in whole else "open"
 
 
+def asks_what(question: str) -> bool:
+    """Or who, where and so on, to which neither yes nor no is an answer."""
+    return bool(_QUESTION_WORD.match(_COURTESY.sub("", normalise(question))))
+
+
 def offers_numbers(question: str) -> bool:
     """As in "Two planes or one?", which asks for a count. "Two or three planes?" may be happy with either."""
     return bool(_CHOICE_OF_NUMBERS.fullmatch(_COURTESY.sub("", normalise(question))))

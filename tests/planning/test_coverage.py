@@ -23,6 +23,8 @@ def test_a_quotation_is_sought_whole(question, planned, sought):
         ("is the bus neither blue nor green", 'not scene.the("bus").matches("blue", "green")', ["neither"]),
         ("there is neither a cat nor a dog", 'not scene.exists("cat") and not scene.exists("dog")', []),
         ("is the route number above 50", 'scene.says("50")', ["above"]),
+        ("what does the yellow sign say", 'scene.find("sign").where("yellow").one().color()', ["say"]),
+        ("what is the number of this bus", 'scene.count("this bus")', ["this"]),
         ("does it say over 18 only", 'scene.says("over 18 only")', []),
         ("the green sign does not say stop", 'not scene.says("stop")', ["green"]),
     ],

@@ -9,7 +9,7 @@ from seewhy.perception import asking, drawings, nouns, objects
 from seewhy.perception.boxes import Region, area
 from seewhy.perception.odds import logit, sigmoid
 
-_MENTION_ODDS = {"exists": 1.5, "find": 3.0, "the": 4.0}
+_MENTION_ODDS = {"exists": 0.75, "find": 3.0, "the": 4.0}
 """How much likelier, in log-odds, a detector's class is to be there once someone asks whether it is, counts or sorts
 it, or calls it "the". The detector's own chances hold for a class taken at random."""
 _LEAST_PROPOSAL = 0.2

@@ -63,6 +63,14 @@ class Verdict:
         return self.shares.get(self.reading.answer, 0.0)
 
     @property
+    def lines_read_out(self) -> list[dict[str, Any]]:
+        """The lines of text, if the answer is just what was read."""
+        match self.steps:
+            case [*_, {"operation": "read", "result": result, "boxes": lines}] if result == self.reading.answer:
+                return [line | {"text": line["name"]} for line in lines]
+        return []
+
+    @property
     def only_asked_the_vlm(self) -> bool:
         match self.steps:
             case [{"whole_scene": True, "result": result}] | [{"method": "vlm", "result": result}]:

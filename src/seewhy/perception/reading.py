@@ -6,11 +6,14 @@ import re
 import unicodedata
 from typing import Any
 
+import numpy as np
+
 from seewhy.images import Picture
-from seewhy.perception.boxes import Box, in_pixels, share_inside
+from seewhy.perception.boxes import Box, area, areas, in_pixels, intersections, share_inside
 from seewhy.perception.senses import Senses
 
 _SURE = 0.8
+_PAGE_COVER, _LINES_APART, _MAIN_BLOCK = 0.1, 3, 0.85
 
 
 def lines_in(senses: Senses, picture: Picture, box: Box, closer: bool = False) -> list[dict[str, Any]]:
@@ -21,6 +24,23 @@ def lines_in(senses: Senses, picture: Picture, box: Box, closer: bool = False) -
 def letters_surely_read(lines: list[dict[str, Any]]) -> int:
     """Less those of doubtful lines, which are mostly patterns taken for writing."""
     return sum(len(line["text"].replace(" ", "")) * (1 if line["score"] >= _SURE else -1) for line in lines)
+
+
+def sureness(lines: list[dict[str, Any]]) -> float:
+    """About the share of the text that is read rightly. A line's score is its letters' mean, so it hides slips."""
+    return float(np.average([line["score"] ** 8 for line in lines], weights=[len(line["text"]) + 1 for line in lines]))
+
+
+def is_scattered(lines: list[dict[str, Any]], picture: Picture) -> bool:
+    """Whether the lines lie on several things in a photo, rather than on one, or over a page."""
+    boxes = np.array([line["box"] for line in lines], float)
+    if areas(boxes).sum() >= _PAGE_COVER * area(picture.box):
+        return False
+    reach = np.minimum(*(boxes[:, 2:] - boxes[:, :2]).T)[:, None] * _LINES_APART / 2
+    grown = boxes + reach * [-1, -1, 1, 1]
+    joined = np.linalg.matrix_power(intersections(grown, grown) > 0, len(lines))
+    letters = np.array([len(line["text"]) for line in lines])
+    return bool((joined @ letters).max() < _MAIN_BLOCK * letters.sum())
 
 
 def _words(text: str) -> list[str]:

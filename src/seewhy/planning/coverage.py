@@ -42,14 +42,18 @@ def left_out(question: str, expression: str) -> list[str]:
     """The words of a normalised question that the expression does not account for."""
     copied, question = copied_words(expression), _FRAMING.sub("", question)
     needed = content_words()
-    if ".says(" in expression or ".read_text(" in expression:
+    is_reading = ".says(" in expression or ".read_text(" in expression
+    if is_reading:
         # Reading covers the whole image, so the plan need not name the sign; but it cannot tell one sign from another.
         needed = frozenset((*EVERYDAY_WORDS, *("left", "right", "top", "bottom") * (".read_text(" in expression)))
     missing = [word for word in wording.words(question) if word in needed and word not in copied]
+    if not is_reading:
+        missing += [word for word in re.findall(r"\b(?:says?|written)$", question) if word not in copied]
     used = wording.numbers_in(expression)
     stated = (word for word in wording.words(question) if word.isdecimal() or word in NUMBER_WORDS)
     if not wording.offers_numbers(question):
         missing += [word for word in stated if word not in copied and not wording.numbers_in(word) <= used | {0, 1}]
+    missing += re.findall(r'count\("(this|that) ', expression)  # "The number of this bus" is written on it.
     negation = _NEGATION.search(_HARMLESS_NEGATION.sub("", question))
     if negation and negation[0] not in copied and not _NEGATING.search(expression):
         missing.append(negation[0])
