@@ -91,3 +91,9 @@ def test_a_vlm_that_gives_no_odds_leaves_a_sure_count_alone(ask, models):
 def test_locate_prefers_the_prominent_one_of_crops_that_match_alike(engine, models, photo):
     models.objects = [("cup", (0.1, 0.1, 0.15, 0.2), 0.99), ("dog", (0.1, 0.3, 0.45, 0.9), 0.98)]
     assert engine.perform(Request("the red one", [photo], "locate")).boxes[0] == [20, 30, 90, 90]
+
+
+def test_locate_does_not_take_the_faintest_box_on_trust(engine, models, photo):
+    models.objects.append(("cat", (0.0, 0.0, 0.2, 0.3), 0.06))
+    models.plans["the cat"] = 'scene.the("cat")'
+    assert engine.perform(Request("the cat", [photo], "locate")).error_kind == "not_found"

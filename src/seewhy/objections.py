@@ -35,12 +35,13 @@ def check_type(verdict: Verdict, request: Request) -> None:
 def to_reading(verdict: Verdict, question: str, pictures: list[Picture]) -> str | None:
     """Against an answer that is simply all the text that was read."""
     lines, asked = verdict.lines_read_out, wording.normalise(question)
-    if not lines:
+    if lines and "what time" in asked and not _CLOCK_TIME.search(verdict.reading.answer):
+        return "the text that was read gives no time"
+    # Of a page, the VLM would give only a few words.
+    if not lines or reading.fill_a_page(lines, pictures[lines[0]["image"]]):
         return None
     if reading.sureness(lines) < _LEAST_SURENESS:
         return "the text reader was unsure of what it read"
-    if "what time" in asked and not _CLOCK_TIME.search(verdict.reading.answer):
-        return "the text that was read gives no time"
-    if _BEARER.search(asked) and reading.is_scattered(lines, pictures[lines[0]["image"]]):
+    if _BEARER.search(asked) and reading.is_scattered(lines):
         return "there is text in several places, and the program cannot tell which is meant"
     return None

@@ -1,6 +1,7 @@
 """The calls that find objects, and choose the one that is meant."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from seewhy.errors import OutOfReachError
@@ -25,6 +26,8 @@ def candidates_for(witness: Witness, region: Region, name: str) -> objects.Found
     found = witness.look(
         objects.find, region, name, witness.inquiry.closer, cost=0 if is_detectable(witness, region, name) else 4
     )
+    if witness.inquiry.referring:  # "Nothing matches" is a fair answer, and no VLM checks a faint box here.
+        found = replace(found, regions=[one for one in found.regions if one.score >= objects.LEAST_CHANCE])
     witness.kinds.add(found.method)
     witness.step["method"] = found.method
     if not found.can_rule_out and max((candidate.score for candidate in found.regions), default=0) < _LEAST_PROPOSAL:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from seewhy.images import Picture
-from seewhy.perception.boxes import Box, area, areas, in_pixels, intersections, share_inside
+from seewhy.perception.boxes import Box, area, in_pixels, intersections, share_inside
 from seewhy.perception.senses import Senses
 
 _SURE = 0.8
@@ -31,11 +31,13 @@ def sureness(lines: list[dict[str, Any]]) -> float:
     return float(np.average([line["score"] ** 8 for line in lines], weights=[len(line["text"]) + 1 for line in lines]))
 
 
-def is_scattered(lines: list[dict[str, Any]], picture: Picture) -> bool:
-    """Whether the lines lie on several things in a photo, rather than on one, or over a page."""
+def fill_a_page(lines: list[dict[str, Any]], picture: Picture) -> bool:
+    return len(lines) > 2 and sum(area(line["box"]) for line in lines) >= _PAGE_COVER * area(picture.box)
+
+
+def is_scattered(lines: list[dict[str, Any]]) -> bool:
+    """Whether the lines lie in several places, rather than mostly in one block."""
     boxes = np.array([line["box"] for line in lines], float)
-    if areas(boxes).sum() >= _PAGE_COVER * area(picture.box):
-        return False
     reach = np.minimum(*(boxes[:, 2:] - boxes[:, :2]).T)[:, None] * _LINES_APART / 2
     grown = boxes + reach * [-1, -1, 1, 1]
     joined = np.linalg.matrix_power(intersections(grown, grown) > 0, len(lines))
