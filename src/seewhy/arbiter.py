@@ -16,8 +16,6 @@ _UNTOLD_VLM_CONFIDENCE = 0.6
 _BASE_LLM_CONFIDENCE = 0.3
 _LOGICAL_WORDS = {"not", "no", "neither", "and", "both", "same", "than", "exactly", "least", "most", "total"}
 """A small VLM is as sure on questions with these as on any, with less reason."""
-_EXPLANATION_BONUS = 0.1
-"""In a close call, the answer that can show its evidence stands."""
 
 
 @dataclass(frozen=True)
@@ -120,7 +118,7 @@ def weigh(program: float, verdict: Verdict, other: VlmAnswer) -> Decision:
     if features["agree"]:
         return Decision(verdict.reading.answer, predict(weights["agreed"], features))
     ours, theirs = predict(weights["program_disputed"], features), predict(weights["vlm_disputed"], features)
-    return Decision(verdict.reading.answer, ours) if ours + _EXPLANATION_BONUS >= theirs else Decision(None, theirs)
+    return Decision(verdict.reading.answer, ours) if ours >= theirs else Decision(None, theirs)
 
 
 def is_calibrated(models: Mapping[str, str]) -> bool:
