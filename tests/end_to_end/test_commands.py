@@ -18,6 +18,7 @@ ROOT = Path(__file__).parents[2]
     ("images", "question", "answer", "source"),
     [
         ("coffee.jpg", "How many cups are there?", "1", "program"),
+        ("coffee.jpg", "Two cups or one?", "1", "program"),
         ("coffee.jpg", "There is a spoon but no dog.", "yes", "program"),
         ("coffee.jpg", "Is the spoon to the left of the cup?", "no", "program"),
         ("shapes.png", "Is there a red shape above a circle?", "yes", "program"),
