@@ -25,18 +25,9 @@ def rows_from_boxes(data: Path) -> list[Row]:
         kinds = sorted(counts.keys() - crowded)
         several, single = [name for name in kinds if counts[name] > 1], [name for name in kinds if counts[name] == 1]
         absent = rng.choice([name for name in every_box if name not in counts])
-        rows += [
-            Row(
-                0,
-                str(path.parent),
-                None,
-                [path.name],
-                f"How many {plural(name)} are there?",
-                "ask",
-                [str(counts[name])],
-            )
-            for name in (*several[:3], *single[:1], absent)
-        ]
+        for name in (*several[:3], *single[:1], absent):
+            question = f"How many {plural(name)} are there?"
+            rows.append(Row(0, str(path.parent), images=[path.name], question=question, answers=[str(counts[name])]))
     return rows
 
 

@@ -40,7 +40,7 @@ class VlmAnswer:
     probability: float | None
     form: str
     chances: Mapping[str, float] | None = None
-    """Of the other answers too, where they are few."""
+    """Of each small number, if the answer is one."""
 
 
 def ask_vlm(senses: Senses, shown: Sequence[tuple[Picture, Box]], question: str) -> VlmAnswer:

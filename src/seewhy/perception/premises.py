@@ -5,7 +5,7 @@ import re
 from seewhy import wording
 from seewhy.images import Picture
 from seewhy.perception import asking, nouns, objects, reading
-from seewhy.perception.boxes import Region, area
+from seewhy.perception.boxes import Region
 from seewhy.perception.senses import Senses
 
 _DEFINITE = re.compile(r"\bthe (?=((?:[\w'-]+ ?){1,5}))")
@@ -31,7 +31,7 @@ def _definite_phrases(question: str) -> list[str]:
 def _may_be_written_about(senses: Senses, picture: Picture, noun: str) -> bool:
     """A menu shows no pizza, and a timetable no bus."""
     lines = reading.lines_in(senses, picture, picture.box)
-    covered = sum(area(line["box"]) for line in lines) / area(picture.box)
+    covered = reading.share_covered(lines, picture)
     return (len(lines) > 1 and covered >= _TEXT_IN_A_DOCUMENT) or reading.chance_written(lines, noun) > 0.5
 
 

@@ -65,7 +65,7 @@ class Reply(NamedTuple):
     probability: float | None = None
     """If the model tells."""
     chances: dict[str, float] | None = None
-    """Of each option, or of each small number if the text is one."""
+    """Of each small number, if the text is one."""
 
 
 class VisionLanguageModel(Protocol):

@@ -31,8 +31,12 @@ def sureness(lines: list[dict[str, Any]]) -> float:
     return float(np.average([line["score"] ** 8 for line in lines], weights=[len(line["text"]) + 1 for line in lines]))
 
 
+def share_covered(lines: list[dict[str, Any]], picture: Picture) -> float:
+    return sum(area(line["box"]) for line in lines) / area(picture.box)
+
+
 def fill_a_page(lines: list[dict[str, Any]], picture: Picture) -> bool:
-    return len(lines) > 2 and sum(area(line["box"]) for line in lines) >= _PAGE_COVER * area(picture.box)
+    return len(lines) > 2 and share_covered(lines, picture) >= _PAGE_COVER
 
 
 def is_scattered(lines: list[dict[str, Any]]) -> bool:

@@ -59,9 +59,7 @@ class SmolVlm:
         if options and len(set.union(*starts)) == sum(map(len, starts)):
             probabilities = decoder.next_token_probabilities(state)
             weights = np.array([probabilities[list(tokens)].sum() for tokens in starts]) + 1e-12
-            chances = dict(zip(options, (weights / weights.sum()).tolist(), strict=True))
-            best = options[int(weights.argmax())]
-            return Reply(best, chances[best], chances)
+            return Reply(options[int(weights.argmax())], float(weights.max() / weights.sum()))
         text, probability = decoder.continue_greedily(
             state, LONG_TOKENS if long else SHORT_TOKENS, () if long else ("\n",)
         )
