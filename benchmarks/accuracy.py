@@ -13,11 +13,11 @@ import numpy as np
 from seewhy import Engine, Request
 from seewhy.batch.questions import Row, read_questions
 from seewhy.batch.scoring import is_right
-from seewhy.images import open_picture
-from seewhy.perception.boxes import area, centre, iou
+from seewhy.core.boxes import area, centre, iou
+from seewhy.language.wording import ORDINALS
+from seewhy.media.images import open_picture
 from seewhy.perception.layout import order_keys
 from seewhy.tasks.dispatch import perform
-from seewhy.wording import ORDINALS
 from training.arbiter import labelled_rows
 from training.common import CocoObject, coco_photos
 

@@ -12,12 +12,13 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.synthetic import behave_alike
-from seewhy import Engine, wording
+from seewhy import Engine
 from seewhy.batch.questions import Row, read_questions
+from seewhy.execution.sandbox.check import check_program
+from seewhy.language import wording
 from seewhy.planning.coverage import copied_words
 from seewhy.planning.formatting import as_program
 from seewhy.planning.notation import HAND_OVER
-from seewhy.sandbox.check import check_program
 from training.planner.generator import Example, generate
 from training.planner.real import key_of, read_labels
 from training.planner.vocabulary import is_held_out, mine_nouns

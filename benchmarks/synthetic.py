@@ -7,10 +7,11 @@ from typing import Any
 
 from seewhy import answers
 from seewhy.api.channel import CHANNEL, Image
-from seewhy.errors import ProgramError
-from seewhy.perception import layout, nouns
-from seewhy.sandbox.namespace import Notes, fresh_namespace
-from seewhy.sandbox.policy import ENTRY_POINT, compile_program
+from seewhy.core.errors import ProgramError
+from seewhy.execution.sandbox.namespace import Notes, fresh_namespace
+from seewhy.execution.sandbox.policy import ENTRY_POINT, compile_program
+from seewhy.language import nouns
+from seewhy.perception import layout
 
 _SIDE = 1000
 _SCENES = 60

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib.util import decode_source
 
 from seewhy.batch.folders import has_image_suffix
-from seewhy.errors import InputError
+from seewhy.core.errors import InputError
 
 
 def is_image_file(word: str) -> bool:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from seewhy.errors import InputError
-from seewhy.records import Result
+from seewhy.core.errors import InputError
+from seewhy.core.result import Result
 from seewhy.settings import Settings
 
 from .carrying import session_for

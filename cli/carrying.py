@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from seewhy.errors import InputError
-from seewhy.records import Request, Result
+from seewhy.core.errors import InputError
+from seewhy.core.request import Request
+from seewhy.core.result import Result
 from seewhy.settings import Settings
 from seewhy.worker.client import Session
 

@@ -8,8 +8,9 @@ from typing import Annotated
 
 import typer
 
-from seewhy.errors import StorageError
-from seewhy.records import Request, Result
+from seewhy.core.errors import StorageError
+from seewhy.core.request import Request
+from seewhy.core.result import Result
 from seewhy.reports.trace import printable
 from seewhy.settings import Settings
 from seewhy.worker.client import Session

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from seewhy.errors import InputError, RefusedError
+from seewhy.core.errors import InputError, RefusedError
 from seewhy.settings import Settings
 
 from .arguments import read_program
@@ -31,7 +31,7 @@ def _open_editor(name: str) -> None:
 
 def _edited(program: str) -> str:
     """Opens the editor, again after each refusal for as long as the user wants."""
-    from seewhy.sandbox.check import check_program
+    from seewhy.execution.sandbox.check import check_program
 
     descriptor, name = tempfile.mkstemp(".py", "seewhy-")
     with open(descriptor, "w", encoding="utf-8") as file:

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from seewhy.records import MODES, Result
+from seewhy.core.request import MODES
+from seewhy.core.result import Result
 from seewhy.settings import Settings
 
 from .batches import check_gallery_path, write_gallery

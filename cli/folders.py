@@ -8,7 +8,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from seewhy.batch.folders import failure_of, images_under
-from seewhy.records import Result
+from seewhy.core.result import Result
 from seewhy.reports.trace import printable
 from seewhy.settings import Settings
 

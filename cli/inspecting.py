@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from seewhy.errors import InputError
+from seewhy.core.errors import InputError
 from seewhy.settings import Settings
 
 from .options import Html, Json, Save

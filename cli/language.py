@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from seewhy.errors import InputError
+from seewhy.core.errors import InputError
 from seewhy.settings import Settings
 
 from .arguments import is_colour, numbers

@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from seewhy import __version__
-from seewhy.errors import SeewhyError
-from seewhy.records import Result
+from seewhy.core.errors import SeewhyError
+from seewhy.core.result import Result
 
 from . import asking, batches, chat, editing, evaluating, folders, inspecting, language, programs, upkeep
 from .output import exit_status, print_json

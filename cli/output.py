@@ -6,8 +6,9 @@ from pathlib import Path
 
 import typer
 
-from seewhy.errors import InputError, ModelSettingError
-from seewhy.records import Request, Result
+from seewhy.core.errors import InputError, ModelSettingError
+from seewhy.core.request import Request
+from seewhy.core.result import Result
 from seewhy.reports.trace import caveats, printable
 from seewhy.settings import Settings
 

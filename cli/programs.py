@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from seewhy.errors import RefusedError
-from seewhy.records import Request, Result
+from seewhy.core.errors import RefusedError
+from seewhy.core.request import Request
+from seewhy.core.result import Result
 from seewhy.reports.trace import printable
 from seewhy.settings import Settings
 
@@ -49,7 +50,7 @@ def check(program: ProgramFile, as_json: Json = False) -> None:
 
     Example: seewhy check cars.py
     """
-    from seewhy.sandbox.check import check_program
+    from seewhy.execution.sandbox.check import check_program
 
     result = Result(program=read_program(program))
     try:

@@ -4,7 +4,7 @@ import sys
 import threading
 from typing import TYPE_CHECKING, Any, Self
 
-from seewhy.records import Progress
+from seewhy.core.request import Progress
 from seewhy.reports.trace import printable
 
 if TYPE_CHECKING:

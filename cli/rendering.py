@@ -11,7 +11,7 @@ from rich.syntax import Syntax
 from rich.table import Table
 from rich.text import Text
 
-from seewhy.records import Result
+from seewhy.core.result import Result
 from seewhy.reports import trace
 from seewhy.reports.trace import printable
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from seewhy.errors import ModelError
+from seewhy.core.errors import ModelError
 from seewhy.planning.formatting import as_program, hand_over_program
 from seewhy.planning.plan import Plan
 

@@ -14,7 +14,7 @@ FILES = {"config.json": b"{}", "model.safetensors": bytes(range(256)) * 8000}
 COMMIT = "a" * 40
 FETCH = """
 import resource, signal, sys
-from seewhy.errors import SeewhyError
+from seewhy.core.errors import SeewhyError
 from seewhy.models.download import fetch
 signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
 resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[1]),) * 2)

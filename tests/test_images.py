@@ -8,7 +8,7 @@ import pytest
 from PIL import Image, ImageCms
 
 from seewhy import InputError
-from seewhy.images import as_file_bytes, decode, open_picture
+from seewhy.media.images import as_file_bytes, decode, open_picture
 
 UNDO_ORIENTATION = {2: 0, 3: 3, 4: 1, 5: 5, 6: 2, 7: 6, 8: 4}
 

@@ -1,7 +1,7 @@
 import pytest
 
-from seewhy import wording
 from seewhy.answers import normalised
+from seewhy.language import wording
 
 
 @pytest.mark.parametrize(

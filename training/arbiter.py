@@ -10,10 +10,10 @@ from seewhy import Engine, Result, arbiter
 from seewhy.batch.questions import Row, read_questions
 from seewhy.batch.running import by_image
 from seewhy.batch.scoring import is_right
+from seewhy.core.odds import predict
 from seewhy.evidence.verdict import Verdict
-from seewhy.images import open_picture
+from seewhy.media.images import open_picture
 from seewhy.perception.asking import VlmAnswer
-from seewhy.perception.odds import predict
 from training.common import fit_logistic, save
 
 LABELS = Path(__file__).parents[1] / "benchmarks/labels"

@@ -12,7 +12,7 @@ from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 
 from seewhy import fitted
-from seewhy.perception.odds import choice_probabilities
+from seewhy.core.odds import choice_probabilities
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def coco_photos(data: Path, part: str) -> dict[Path, list[CocoObject]]:
 def fit_logistic(
     rows: Sequence[Mapping[str, float]], labels: Sequence[bool], strength: float = 1.0, weights: Any = None
 ) -> dict[str, float]:
-    """Weights for `seewhy.perception.odds.predict`."""
+    """Weights for `seewhy.core.odds.predict`."""
     names = sorted({name for row in rows for name in row})
     matrix = np.array([[row.get(name, 0.0) for name in names] for row in rows])
     model = LogisticRegression(C=1 / strength, max_iter=5000).fit(matrix, labels, sample_weight=weights)
@@ -51,7 +51,7 @@ def fit_logistic(
 def fit_choice(
     cases: Sequence[Mapping[str, Mapping[str, float]]], chosen: Sequence[str], importance: Sequence[float]
 ) -> dict[str, float]:
-    """Weights for `seewhy.perception.odds.choice_probabilities`."""
+    """Weights for `seewhy.core.odds.choice_probabilities`."""
     names = sorted(cases[0][chosen[0]])
 
     def loss(values: np.ndarray) -> float:

@@ -12,7 +12,7 @@ from PIL import Image, ImageOps
 from sklearn.model_selection import GroupKFold
 
 from seewhy import Engine
-from seewhy.images import Picture, open_picture
+from seewhy.media.images import Picture, open_picture
 from seewhy.perception.adapters.depth import Dinov2Depth
 from seewhy.perception.protocols import DEPTH
 from seewhy.perception.senses import samples_in

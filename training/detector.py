@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from seewhy import Engine, fitted
-from seewhy.images import open_picture
-from seewhy.perception.boxes import in_pixels, iou, share_inside
+from seewhy.core.boxes import in_pixels, iou, share_inside
+from seewhy.core.odds import sigmoids
+from seewhy.media.images import open_picture
 from seewhy.perception.calibration import candidates, log_odds_from
-from seewhy.perception.odds import sigmoids
 from training.common import CocoObject, coco_photos, fit_logistic, save
 
 

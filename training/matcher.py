@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 
 from seewhy import Engine
-from seewhy.images import open_picture
+from seewhy.core.boxes import Region, area, in_pixels, iou, share_inside
+from seewhy.core.odds import softmax
+from seewhy.media.images import open_picture
 from seewhy.perception import attributes, objects, proposals
-from seewhy.perception.boxes import Region, area, in_pixels, iou, share_inside
 from seewhy.perception.senses import Senses
 from seewhy.pragmatics.lexicon import EVERYDAY_WORDS
-from seewhy.runtime.decoder import softmax
 from training.arbiter import labelled_rows
 from training.common import CocoObject, coco_photos, fit_logistic, save
 

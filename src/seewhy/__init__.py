@@ -9,18 +9,19 @@ _EXPORTS = {
     "ask": "tasks.shortcuts",
     "locate": "tasks.shortcuts",
     "Engine": "engine",
-    "Request": "records",
-    "Result": "records",
+    "Request": "core.request",
+    "Result": "core.result",
     "Settings": "settings",
-    "SeewhyError": "errors",
-    "InputError": "errors",
+    "SeewhyError": "core.errors",
+    "InputError": "core.errors",
 }
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from seewhy.core.errors import InputError, SeewhyError
+    from seewhy.core.request import Request
+    from seewhy.core.result import Result
     from seewhy.engine import Engine
-    from seewhy.errors import InputError, SeewhyError
-    from seewhy.records import Request, Result
     from seewhy.settings import Settings
     from seewhy.tasks.shortcuts import ask, locate
 

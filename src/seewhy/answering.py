@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from seewhy import arbiter, objections, tally
-from seewhy.errors import (
+from seewhy.core.errors import (
     InputError,
     ModelError,
     ModelSettingError,
@@ -13,14 +13,15 @@ from seewhy.errors import (
     ProgramError,
     RefusedError,
 )
+from seewhy.core.request import MODES, Progress, Request
+from seewhy.core.result import Result
 from seewhy.evidence.verdict import Verdict
-from seewhy.images import Picture
+from seewhy.media.images import Picture
 from seewhy.perception.asking import VlmAnswer
 from seewhy.perception.premises import false_premise
 from seewhy.perception.protocols import VLM
 from seewhy.planning.formatting import hand_over_program
 from seewhy.planning.plan import Plan
-from seewhy.records import MODES, Progress, Request, Result
 
 if TYPE_CHECKING:
     from seewhy.engine import Engine

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from seewhy.api.numbers import NUMBER_WORDS
-from seewhy.errors import LimitError, ProgramError
-from seewhy.sandbox.limits import ANSWER_CHARACTERS
+from seewhy.core.errors import LimitError, ProgramError
+from seewhy.execution.sandbox.limits import ANSWER_CHARACTERS
+from seewhy.language.numbers import NUMBER_WORDS
 
 _SPELLED = {word: str(value) for word, value in NUMBER_WORDS.items() if value <= 20} | {"none": "0"}
 

@@ -4,11 +4,12 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from seewhy import answers, fitted, wording
+from seewhy import answers, fitted
+from seewhy.core.odds import logit, predict
 from seewhy.evidence.verdict import Verdict
+from seewhy.language import wording
 from seewhy.perception import reading
 from seewhy.perception.asking import VlmAnswer
-from seewhy.perception.odds import logit, predict
 
 Features = dict[str, float]
 _UNTOLD_VLM_CONFIDENCE = 0.6

@@ -5,16 +5,22 @@ import time
 from collections.abc import Callable
 from typing import Any, Self
 
-from seewhy import arbiter, scenes, wording
+from seewhy import arbiter
 from seewhy.answering import Answering
-from seewhy.errors import (
+from seewhy.core.errors import (
     InputError,
     SeewhyError,
     StorageError,
 )
+from seewhy.core.request import Listener, Progress, Request, ignore_progress
+from seewhy.core.result import Result
 from seewhy.evidence.verdict import Verdict, deliberate
-from seewhy.images import Picture
+from seewhy.execution.sandbox.check import check_program
+from seewhy.execution.sandbox.runner import Sandbox
 from seewhy.installation import fingerprint
+from seewhy.language import wording
+from seewhy.media import scenes
+from seewhy.media.images import Picture
 from seewhy.models.toolbox import ModelToolbox
 from seewhy.perception.asking import VlmAnswer, ask_vlm
 from seewhy.perception.protocols import LLM, Toolbox
@@ -23,9 +29,6 @@ from seewhy.planning.coverage import uses_own_frame
 from seewhy.planning.formatting import hand_over_program
 from seewhy.planning.plan import PLANNER, Plan
 from seewhy.planning.prompted import plan_with
-from seewhy.records import Listener, Progress, Request, Result, ignore_progress
-from seewhy.sandbox.check import check_program
-from seewhy.sandbox.runner import Sandbox
 from seewhy.settings import Settings
 from seewhy.store.cache import Cache
 from seewhy.store.runs import RunStore

@@ -2,12 +2,12 @@
 
 import re
 
-from seewhy import wording
-from seewhy.errors import ProgramError
+from seewhy.core.errors import ProgramError
+from seewhy.core.request import Request
 from seewhy.evidence.verdict import Verdict
-from seewhy.images import Picture
+from seewhy.language import wording
+from seewhy.media.images import Picture
 from seewhy.perception import reading
-from seewhy.records import Request
 
 _BEARER = re.compile(
     r"\b(?:does|do|on|of|in) (?:the|this|that|his|her|their) "

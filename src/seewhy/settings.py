@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
-from seewhy.errors import InputError
+from seewhy.core.errors import InputError
 
 _TRUTHS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 MODEL_SETTINGS = ("llm", "vlm", "detector", "finder", "depth")

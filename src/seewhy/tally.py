@@ -6,10 +6,11 @@
 import math
 from collections.abc import Mapping
 
-from seewhy import arbiter, fitted, wording
+from seewhy import arbiter, fitted
+from seewhy.core.odds import choice_probabilities
 from seewhy.evidence.verdict import Verdict
+from seewhy.language import wording
 from seewhy.perception.asking import VlmAnswer
-from seewhy.perception.odds import choice_probabilities
 
 _SURE_ENOUGH = 0.8
 

@@ -10,7 +10,7 @@ from seewhy.batch.evaluation import evaluate
 from seewhy.batch.questions import Row
 from seewhy.batch.running import one_by_one, run_batch
 from seewhy.batch.scoring import is_right
-from seewhy.errors import ModelSettingError
+from seewhy.core.errors import ModelSettingError
 
 
 @pytest.fixture

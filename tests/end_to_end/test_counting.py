@@ -1,7 +1,7 @@
 import pytest
 
 from seewhy import Engine
-from seewhy.images import open_picture
+from seewhy.media.images import open_picture
 
 
 def test_the_vlms_odds_for_each_number_peak_at_its_answer(samples):

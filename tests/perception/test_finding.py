@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
+from seewhy.language.nouns import meaning_of
 from seewhy.perception import layout
 from seewhy.perception.calibration import calibrated
-from seewhy.perception.nouns import meaning_of
 from seewhy.perception.reading import chance_written
 from seewhy.perception.shapes import find_shapes
 

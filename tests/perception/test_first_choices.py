@@ -7,14 +7,14 @@ import transformers
 from PIL import Image
 
 from seewhy import Engine
-from seewhy.errors import ModelError
+from seewhy.core.boxes import corners_from_centres, ious
+from seewhy.core.errors import ModelError
+from seewhy.core.request import ignore_progress
 from seewhy.models.catalog import ROLES
 from seewhy.models.checks import KNOWN_ANSWERS
 from seewhy.models.download import fetch
 from seewhy.perception.adapters.depth import TransformersDepth
 from seewhy.perception.adapters.detectors import FixedClassDetector, Owlv2Finder
-from seewhy.perception.boxes import corners_from_centres, ious
-from seewhy.records import ignore_progress
 from seewhy.runtime.bundle import TorchBundle
 
 TINY = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 4, "num_attention_heads": 2}

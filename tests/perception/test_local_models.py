@@ -5,7 +5,7 @@ import tokenizers
 import torch
 import transformers
 
-from seewhy.errors import ModelSettingError
+from seewhy.core.errors import ModelSettingError
 from seewhy.perception.adapters.local import TransformersModel
 from seewhy.runtime import bundle
 

@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seewhy import Engine, Request
+from seewhy.execution.sandbox.check import check_program
 from seewhy.planning import coverage
 from seewhy.planning.formatting import as_program, hand_over_program
 from seewhy.planning.prompted import extract_program
 from seewhy.prompts import load_prompts
-from seewhy.sandbox.check import check_program
 
 GOOD = program("return 1 + 1")
 

@@ -3,8 +3,8 @@ import time
 import pytest
 from fakes import program
 
-from seewhy.errors import RefusedError
-from seewhy.sandbox.check import check_program
+from seewhy.core.errors import RefusedError
+from seewhy.execution.sandbox.check import check_program
 
 ORDINARY = '''
 import math
@@ -106,7 +106,7 @@ def test_a_misbehaving_program_ends_with_one_line_and_the_next_runs(run, lines, 
 
 
 def test_waiting_for_a_model_is_not_the_programs_time(run, models, monkeypatch):
-    monkeypatch.setattr("seewhy.sandbox.limits.SECONDS", 0.5)
+    monkeypatch.setattr("seewhy.execution.sandbox.limits.SECONDS", 0.5)
     monkeypatch.setattr(models, "reply", lambda *_: time.sleep(1) or ("slow", 1.0))
     assert run(program("return scene.simple_query()")).answer == "slow"
 

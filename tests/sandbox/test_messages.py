@@ -7,10 +7,10 @@ from fakes import program
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from seewhy.errors import ProgramError
+from seewhy.core.errors import ProgramError
 from seewhy.evidence.calls import PARAMETERS
-from seewhy.sandbox import limits, runner
-from seewhy.sandbox.process import parse_message
+from seewhy.execution.sandbox import limits, runner
+from seewhy.execution.sandbox.process import parse_message
 
 WHOLE = {"image": 0, "box": [0, 0, 200, 100], "name": "", "score": 1}
 TEXT = st.text(st.characters(), max_size=4) | st.sampled_from(["\ud800", "x" * 20_000])

@@ -9,13 +9,15 @@ import psutil
 import pytest
 from fakes import program
 
-from seewhy.sandbox.process import child_command
+from seewhy.execution.sandbox.process import child_command
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the kernel guards are Linux's")
 
 
 def attempt(action, *, confined):
-    code = f"import os, socket; from seewhy.sandbox.confine import confine; {'confine()' if confined else ''}\n"
+    code = (
+        "import os, socket; from seewhy.execution.sandbox.confine import confine\n" + "confine()\n" * confined
+    )
     code += f"try:\n    {action}\n    print('allowed')\nexcept (OSError, MemoryError):\n    print('denied')"
     return subprocess.run(child_command(code), capture_output=True, text=True, timeout=30).stdout.split()[-1]
 

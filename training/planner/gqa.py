@@ -2,8 +2,8 @@
 
 import re
 
+from seewhy.language.wording import normalise
 from seewhy.planning.notation import HAND_OVER
-from seewhy.wording import normalise
 from training.planner.slots import Phrase
 from training.planner.vocabulary import ENGLISH, RELATIONS
 

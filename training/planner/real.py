@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from seewhy.language.wording import normalise
 from seewhy.planning.notation import HAND_OVER
-from seewhy.wording import normalise
 from training.planner import gqa
 from training.planner.generator import Example
 from training.planner.vocabulary import COLOURS, is_plain_noun, read_questions

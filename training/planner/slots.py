@@ -8,8 +8,8 @@ capital (`{As}`) keeps the phrase free of trailing conditions. In a plan, `{set_
 import random
 from dataclasses import dataclass, field
 
-from seewhy.api.numbers import NUMBER_WORDS
-from seewhy.wording import ORDINALS
+from seewhy.language.numbers import NUMBER_WORDS
+from seewhy.language.wording import ORDINALS
 from training.planner import vocabulary as words
 from training.planner.vocabulary import Noun, options
 

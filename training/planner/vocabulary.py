@@ -8,7 +8,7 @@ from pathlib import Path
 
 import inflect
 
-from seewhy.wording import normalise
+from seewhy.language.wording import normalise
 
 ENGLISH = inflect.engine()
 

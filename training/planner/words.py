@@ -9,7 +9,7 @@ from pathlib import Path
 
 from transformers import AutoTokenizer
 
-from seewhy import wording
+from seewhy.language import wording
 from seewhy.planning.coverage import copied_words
 from seewhy.planning.lookahead import CONTEXT_LENGTHS, likely_copies, symbols
 from seewhy.planning.notation import HAND_OVER, to_model_text

@@ -6,8 +6,8 @@ import math
 import re
 
 from seewhy.api.channel import Image, perceive
-from seewhy.api.numbers import NUMBER_WORDS
 from seewhy.api.patches import ImagePatch, regions_of
+from seewhy.language.numbers import NUMBER_WORDS
 from seewhy.pragmatics import rsa
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from seewhy.api.channel import Image, perceive
 from seewhy.api.terms import Edge, Order, Relation, Side
-from seewhy.errors import NotFoundError
+from seewhy.core.errors import NotFoundError
 
 
 class ImagePatch:

@@ -10,8 +10,8 @@ from typing import Any
 
 from seewhy.batch.questions import Row
 from seewhy.batch.running import Carrier, answer_row
-from seewhy.errors import InputError, WorkerError
-from seewhy.records import Result
+from seewhy.core.errors import InputError, WorkerError
+from seewhy.core.result import Result
 from seewhy.settings import Settings
 
 LOCAL = "local"

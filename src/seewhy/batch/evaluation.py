@@ -8,8 +8,8 @@ from typing import Any
 from seewhy.batch import scoring
 from seewhy.batch.questions import Row, read_questions
 from seewhy.batch.running import answer_row, by_image, stop_on_bad_setting
-from seewhy.errors import InputError
-from seewhy.records import Perform, Result
+from seewhy.core.errors import InputError
+from seewhy.core.result import Perform, Result
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from seewhy.errors import InputError, ModelSettingError
-from seewhy.records import Result
+from seewhy.core.errors import InputError, ModelSettingError
+from seewhy.core.result import Result
 
 _IMAGE_SUFFIXES = "jpg jpeg jpe jfif png webp gif bmp tif tiff avif heic heif mpo jp2 ppm pgm"
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO, Protocol
 
-from seewhy.records import Result
+from seewhy.core.result import Result
 
 
 class Format(Protocol):

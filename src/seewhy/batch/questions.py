@@ -12,8 +12,8 @@ from typing import Any
 
 from seewhy.batch.folders import has_image_suffix
 from seewhy.batch.tables import cell_text, read_table, read_text
-from seewhy.errors import InputError
-from seewhy.records import Request
+from seewhy.core.errors import InputError
+from seewhy.core.request import Request
 
 _ALIASES = {"query": "question", "images": "image", "image_name": "image", "image_path": "image", "sample_id": "id"}
 _COLUMNS = ("image", "question", "id", "task", "answer", "box", "kind")

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from filelock import FileLock, Timeout
 
 from seewhy.batch.formats import Csv, Format, JsonLines
-from seewhy.errors import InputError
-from seewhy.records import Result
+from seewhy.core.errors import InputError
+from seewhy.core.result import Result
 from seewhy.store.files import as_storage_error, check_output, replacing
 
 

@@ -12,9 +12,9 @@ from seewhy import __version__
 from seewhy.batch.questions import Row, read_questions
 from seewhy.batch.results import ResultFile
 from seewhy.batch.scoring import is_right
-from seewhy.errors import InputError, ModelError, ModelSettingError, StorageError, WorkerError
+from seewhy.core.errors import InputError, ModelError, ModelSettingError, StorageError, WorkerError
+from seewhy.core.result import Perform, Result
 from seewhy.models.choices import Choices
-from seewhy.records import Perform, Result
 from seewhy.settings import MODEL_SETTINGS, Settings
 
 Carrier = Callable[[Sequence[Row], str], Iterable[tuple[int, Result]]]

@@ -7,9 +7,9 @@ import numpy as np
 
 from seewhy.answers import normalised
 from seewhy.batch.questions import Row
-from seewhy.errors import NotFoundError
-from seewhy.perception.boxes import iou
-from seewhy.records import Result
+from seewhy.core.boxes import iou
+from seewhy.core.errors import NotFoundError
+from seewhy.core.result import Result
 
 _RESAMPLES = 2000
 _CALIBRATION_BINS = 10

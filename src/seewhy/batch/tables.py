@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from seewhy.errors import InputError
+from seewhy.core.errors import InputError
 
 MAX_FILE_BYTES = 256 << 20
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")

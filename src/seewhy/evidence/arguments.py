@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from seewhy.api.reference import TERMS
-from seewhy.errors import ProgramError
-from seewhy.images import Picture
-from seewhy.perception.boxes import Region
+from seewhy.core.boxes import Region
+from seewhy.core.errors import ProgramError
+from seewhy.media.images import Picture
 
 _LONGEST_TEXT, _LONGEST_LIST = 2000, 300
 

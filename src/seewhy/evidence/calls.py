@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from seewhy.errors import ModelError, ModelSettingError, OutOfReachError, ProgramError
+from seewhy.core.errors import ModelError, ModelSettingError, OutOfReachError, ProgramError
 from seewhy.evidence import describing, finding, querying, relating
 from seewhy.evidence.arguments import checked_argument
 from seewhy.evidence.witness import Witness

@@ -4,17 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from seewhy.errors import NotFoundError
+from seewhy.core.boxes import Region
+from seewhy.core.errors import NotFoundError
+from seewhy.core.odds import sigmoid, softmax
 from seewhy.evidence.finding import candidates_for, is_detectable, salience
 from seewhy.evidence.inquiry import UnaffordableError
 from seewhy.evidence.witness import Witness
-from seewhy.images import Picture
+from seewhy.media.images import Picture
 from seewhy.perception import attributes, reading
-from seewhy.perception.boxes import Region
-from seewhy.perception.odds import sigmoid
 from seewhy.perception.senses import Senses
 from seewhy.pragmatics.lexicon import EVERYDAY_WORDS
-from seewhy.runtime.decoder import softmax
 
 _LEAST_DESCRIBED = 0.03
 _CONTRAST = 2

@@ -3,7 +3,7 @@
 import ast
 import re
 
-from seewhy import wording
+from seewhy.language import wording
 
 _EXACT_CLAIM_ODDS = 3.0
 """A number is put forward because it may well be right, while a doubtful count spreads over its neighbours."""

@@ -4,11 +4,12 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from seewhy.errors import OutOfReachError
+from seewhy.core.boxes import Region, area
+from seewhy.core.errors import OutOfReachError
+from seewhy.core.odds import logit, sigmoid
 from seewhy.evidence.witness import Witness, as_json
-from seewhy.perception import asking, drawings, nouns, objects
-from seewhy.perception.boxes import Region, area
-from seewhy.perception.odds import logit, sigmoid
+from seewhy.language import nouns
+from seewhy.perception import asking, drawings, objects
 
 _MENTION_ODDS = {"exists": 0.75, "find": 3.0, "the": 4.0}
 """How much likelier, in log-odds, a detector's class is to be there once someone asks whether it is, counts or sorts

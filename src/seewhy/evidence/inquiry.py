@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from seewhy.errors import LimitError, ProgramError
-from seewhy.images import Picture
+from seewhy.core.errors import LimitError, ProgramError
+from seewhy.core.request import Listener, Progress
+from seewhy.execution.sandbox.limits import PERCEPTION_CALLS
+from seewhy.media.images import Picture
 from seewhy.perception.senses import Senses
-from seewhy.records import Listener, Progress
-from seewhy.sandbox.limits import PERCEPTION_CALLS
 
 T = TypeVar("T")
 _LOOKS_FOR_REPLAYS = 8

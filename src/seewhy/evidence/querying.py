@@ -2,9 +2,9 @@
 
 from functools import partial
 
+from seewhy.core.boxes import Region
 from seewhy.evidence.witness import Witness
 from seewhy.perception import asking
-from seewhy.perception.boxes import Region
 from seewhy.prompts import load_prompts
 
 _NEVER_IN_REPLAYS = 1000

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from seewhy.errors import OutOfReachError, ProgramError
+from seewhy.core.boxes import Region
+from seewhy.core.errors import OutOfReachError, ProgramError
 from seewhy.evidence.witness import Witness
 from seewhy.perception import drawings, layout
-from seewhy.perception.boxes import Region
 
 
 def _depth_of(witness: Witness, region: Region) -> layout.Depth:

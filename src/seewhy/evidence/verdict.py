@@ -7,19 +7,20 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from seewhy import answers, wording
-from seewhy.errors import NotFoundError, OutOfReachError, ProgramError
+from seewhy import answers
+from seewhy.core.boxes import Region
+from seewhy.core.errors import NotFoundError, OutOfReachError, ProgramError
+from seewhy.core.request import Listener
 from seewhy.evidence.arguments import checked_region
 from seewhy.evidence.calls import answer_call
 from seewhy.evidence.expectations import favoured
 from seewhy.evidence.inquiry import Inquiry, UnaffordableError
 from seewhy.evidence.witness import Witness
 from seewhy.evidence.worlds import WORLD_COUNT, World
-from seewhy.images import Picture
-from seewhy.perception.boxes import Region
+from seewhy.execution.sandbox.runner import Returned, Sandbox
+from seewhy.language import wording
+from seewhy.media.images import Picture
 from seewhy.perception.senses import Senses
-from seewhy.records import Listener
-from seewhy.sandbox.runner import Returned, Sandbox
 
 Steps = list[dict[str, Any]]
 _LIKELIEST_WORLD_VOTES = 2

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
+from seewhy.core.boxes import Region
 from seewhy.evidence.inquiry import Inquiry
 from seewhy.evidence.worlds import World
-from seewhy.images import Picture
+from seewhy.media.images import Picture
 from seewhy.perception import drawings
-from seewhy.perception.boxes import Region
 
 T = TypeVar("T")
 _LEAST_REFERENT = 0.1

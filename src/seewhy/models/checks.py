@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PIL.Image import Image
 
-from seewhy.images import open_picture
+from seewhy.media.images import open_picture
 from seewhy.perception.protocols import DepthEstimator, Detector, Finder, Matcher, View, VisionLanguageModel
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from seewhy.errors import ModelError, StorageError
-from seewhy.records import Listener, Progress
+from seewhy.core.errors import ModelError, StorageError
+from seewhy.core.request import Listener, Progress
 
 _SUPPORT_FILES = (".json", ".txt", ".model", ".jinja")
 _DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EFBIG)

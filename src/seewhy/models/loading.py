@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import cache
 
 from seewhy import fitted
-from seewhy.errors import ModelError
+from seewhy.core.errors import ModelError
+from seewhy.core.request import Listener, Progress
 from seewhy.models.catalog import ROLES
 from seewhy.models.download import Files
 from seewhy.perception import protocols
 from seewhy.perception.adapters import depth, detectors, endpoint, local, ocr, siglip, smol
 from seewhy.planning.plan import Planner
-from seewhy.records import Listener, Progress
 from seewhy.runtime.bundle import Bundle, TorchBundle, choose_device
 from seewhy.runtime.exports import GRAPH_VERSION, exported_bundle
 from seewhy.settings import Settings

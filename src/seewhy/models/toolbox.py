@@ -6,7 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar, cast
 
-from seewhy.errors import ModelError, ModelSettingError, as_model_error
+from seewhy.core.errors import ModelError, ModelSettingError, as_model_error
+from seewhy.core.request import Listener, Progress, ignore_progress
 from seewhy.models.catalog import ROLES, TEXT_READER
 from seewhy.models.checks import KNOWN_ANSWERS
 from seewhy.models.choices import Choices
@@ -14,7 +15,6 @@ from seewhy.models.download import Files, UnreachableError, fetch, local_files
 from seewhy.models.loading import Source, load
 from seewhy.perception.adapters import endpoint
 from seewhy.perception.protocols import Role
-from seewhy.records import Listener, Progress, ignore_progress
 from seewhy.settings import Settings
 from seewhy.store.cache import Cache
 

@@ -7,12 +7,12 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from seewhy import __version__
-from seewhy.errors import SeewhyError, as_model_error
+from seewhy.core.errors import SeewhyError, as_model_error
+from seewhy.core.request import Listener
+from seewhy.execution.sandbox.confine import GUARDS
+from seewhy.execution.sandbox.runner import Sandbox
 from seewhy.models.catalog import ROLES
 from seewhy.models.choices import Choices
-from seewhy.records import Listener
-from seewhy.sandbox.confine import GUARDS
-from seewhy.sandbox.runner import Sandbox
 from seewhy.settings import Settings
 from seewhy.store.database import private_folder
 from seewhy.store.files import as_storage_error

@@ -4,13 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from seewhy import wording
-from seewhy.api.numbers import NUMBER_WORDS
-from seewhy.errors import ModelError
-from seewhy.images import Picture
-from seewhy.perception import nouns
+from seewhy.core.boxes import Box, Region, area
+from seewhy.core.errors import ModelError
+from seewhy.language import nouns, wording
+from seewhy.language.numbers import NUMBER_WORDS
+from seewhy.media.images import Picture
 from seewhy.perception.attributes import colour_word
-from seewhy.perception.boxes import Box, Region, area
 from seewhy.perception.protocols import View
 from seewhy.perception.reading import lines_in
 from seewhy.perception.senses import Senses

@@ -6,16 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from seewhy import fitted
-from seewhy.images import Picture
-from seewhy.perception import nouns
-from seewhy.perception.boxes import Box, Region, iou
+from seewhy.core.arrays import Array
+from seewhy.core.boxes import Box, Region, iou
+from seewhy.core.odds import predict, sigmoid, softmax
+from seewhy.language import nouns
+from seewhy.media.images import Picture
 from seewhy.perception.drawings import drawn_shapes
-from seewhy.perception.odds import predict, sigmoid
 from seewhy.perception.senses import Senses
 from seewhy.pragmatics.color_names import everyday_probabilities
 from seewhy.pragmatics.lexicon import EVERYDAY_WORDS
-from seewhy.runtime.bundle import Array
-from seewhy.runtime.decoder import softmax
 
 _SHADES = {
     "grey": "gray",

@@ -3,9 +3,9 @@
 import numpy as np
 
 from seewhy import fitted
-from seewhy.perception.boxes import areas, intersections, ious, without_duplicates
-from seewhy.perception.odds import sigmoids
-from seewhy.runtime.bundle import Array
+from seewhy.core.arrays import Array
+from seewhy.core.boxes import areas, intersections, ious, without_duplicates
+from seewhy.core.odds import sigmoids
 
 Evidence = dict[str, Array]
 """Each measure, with a value for every box."""

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from seewhy.images import Picture
-from seewhy.perception import nouns
-from seewhy.perception.boxes import Box, in_pixels, share_inside
+from seewhy.core.boxes import Box, in_pixels, share_inside
+from seewhy.language import nouns
+from seewhy.media.images import Picture
 from seewhy.perception.senses import Senses
 from seewhy.perception.shapes import SHAPE_WORDS, find_shapes
 

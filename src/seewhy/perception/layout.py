@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable
 
-from seewhy.perception.boxes import Box, area, centre, share_inside
-from seewhy.perception.odds import sigmoid
+from seewhy.core.boxes import Box, area, centre, share_inside
+from seewhy.core.odds import sigmoid
 
 Depth = Callable[[Box], float]
 DEPTH_RELATIONS = ("in front of", "behind", "closer than", "farther than")

@@ -4,14 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from seewhy.images import Picture
-from seewhy.perception import attributes, calibration, nouns, proposals
-from seewhy.perception.boxes import Region, areas, in_pixels, share_inside, without_duplicates
+from seewhy.core.arrays import Array
+from seewhy.core.boxes import Region, areas, in_pixels, share_inside, without_duplicates
+from seewhy.core.odds import sigmoids
+from seewhy.language import nouns
+from seewhy.media.images import Picture
+from seewhy.perception import attributes, calibration, proposals
 from seewhy.perception.drawings import find_drawn
-from seewhy.perception.odds import sigmoids
 from seewhy.perception.protocols import FINDER
 from seewhy.perception.senses import Senses
-from seewhy.runtime.bundle import Array
 
 LEAST_CHANCE = 0.04
 _LEAST_FOR_THE_BEST = 0.005

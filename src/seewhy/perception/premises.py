@@ -2,10 +2,10 @@
 
 import re
 
-from seewhy import wording
-from seewhy.images import Picture
-from seewhy.perception import asking, nouns, objects, reading
-from seewhy.perception.boxes import Region
+from seewhy.core.boxes import Region
+from seewhy.language import nouns, wording
+from seewhy.media.images import Picture
+from seewhy.perception import asking, objects, reading
 from seewhy.perception.senses import Senses
 
 _DEFINITE = re.compile(r"\bthe (?=((?:[\w'-]+ ?){1,5}))")

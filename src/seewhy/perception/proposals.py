@@ -3,12 +3,12 @@
 import numpy as np
 
 from seewhy import fitted
-from seewhy.images import Picture
-from seewhy.perception.boxes import areas, without_duplicates
-from seewhy.perception.odds import predict
+from seewhy.core.arrays import Array
+from seewhy.core.boxes import areas, without_duplicates
+from seewhy.core.odds import predict
+from seewhy.media.images import Picture
 from seewhy.perception.protocols import MATCHER
 from seewhy.perception.senses import Senses
-from seewhy.runtime.bundle import Array
 
 _CROPS_CHECKED = 4
 _DETECTED_BOXES = 40

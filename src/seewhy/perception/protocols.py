@@ -6,8 +6,8 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from PIL.Image import Image
 
-from seewhy.records import Listener
-from seewhy.runtime.bundle import Array
+from seewhy.core.arrays import Array
+from seewhy.core.request import Listener
 
 Model = TypeVar("Model")
 

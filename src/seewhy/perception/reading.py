@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from seewhy.images import Picture
-from seewhy.perception.boxes import Box, area, in_pixels, intersections, share_inside
+from seewhy.core.boxes import Box, area, in_pixels, intersections, share_inside
+from seewhy.media.images import Picture
 from seewhy.perception.senses import Senses
 
 _SURE = 0.8

@@ -5,9 +5,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from seewhy.errors import ModelError, as_model_error
-from seewhy.images import Picture
-from seewhy.perception.boxes import Box
+from seewhy.core.arrays import Array
+from seewhy.core.boxes import Box
+from seewhy.core.errors import ModelError, as_model_error
+from seewhy.media.images import Picture
 from seewhy.perception.protocols import (
     DEPTH,
     DETECTOR,
@@ -23,7 +24,6 @@ from seewhy.perception.protocols import (
     Toolbox,
     View,
 )
-from seewhy.runtime.bundle import Array
 from seewhy.store.cache import Cache
 
 T = TypeVar("T")

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from seewhy.perception.boxes import iou, share_inside
-from seewhy.runtime.bundle import Array
+from seewhy.core.arrays import Array
+from seewhy.core.boxes import iou, share_inside
 
 _ROUND, _FOUR_SIDED = {"circle", "ellipse"}, {"square", "rectangle"}
 _POLYGONS = {4: "diamond", 5: "pentagon", 6: "hexagon", 8: "octagon"}

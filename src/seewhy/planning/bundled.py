@@ -8,9 +8,11 @@ from pathlib import Path
 import numpy as np
 from llguidance import LLMatcher, LLTokenizer
 
-from seewhy import wording
-from seewhy.errors import ModelError, RefusedError
-from seewhy.perception.nouns import known_words
+from seewhy.core.errors import ModelError, RefusedError
+from seewhy.core.odds import softmax
+from seewhy.execution.sandbox.check import check_program
+from seewhy.language import wording
+from seewhy.language.nouns import known_words
 from seewhy.planning import coverage, writing
 from seewhy.planning.formatting import as_program, hand_over_program
 from seewhy.planning.grammar import grammar_for
@@ -18,8 +20,7 @@ from seewhy.planning.lookahead import Lookahead, likely_copies
 from seewhy.planning.notation import HAND_OVER, from_model_text, prompt_for
 from seewhy.planning.plan import Plan
 from seewhy.runtime.bundle import Bundle
-from seewhy.runtime.decoder import Decoder, softmax
-from seewhy.sandbox.check import check_program
+from seewhy.runtime.decoder import Decoder
 
 _MOST_WORDS, _MOST_TOKENS = 48, 110
 _ATTEMPTS = 3

@@ -3,8 +3,9 @@
 import re
 from functools import cache
 
-from seewhy import fitted, wording
-from seewhy.api.numbers import NUMBER_WORDS
+from seewhy import fitted
+from seewhy.language import wording
+from seewhy.language.numbers import NUMBER_WORDS
 from seewhy.pragmatics.lexicon import EVERYDAY_WORDS
 
 _NEGATION = re.compile(r"\b(?:not|without|no|none|neither|nobody|except)\b|n't\b")

@@ -4,8 +4,8 @@ import json
 import re
 from functools import cache
 
-from seewhy import wording
 from seewhy.api.reference import TERMS, Entry, entries
+from seewhy.language import wording
 from seewhy.planning.notation import HAND_OVER
 
 _RULE_OF_TYPE = {"Patches": "set", "ImagePatch": "one", "int": "count", "bool": "fact", "str": "word"}

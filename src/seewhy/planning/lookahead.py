@@ -6,9 +6,10 @@ from operator import eq
 
 import numpy as np
 
-from seewhy import fitted, wording
+from seewhy import fitted
+from seewhy.core.arrays import Array
+from seewhy.language import wording
 from seewhy.planning.coverage import content_words
-from seewhy.runtime.bundle import Array
 from seewhy.runtime.decoder import Decoder, State
 
 COPIED, DIGIT = "copied", "digit"

@@ -6,7 +6,7 @@ tokens and the model copies them instead of respelling them.
 
 import re
 
-from seewhy.wording import normalise
+from seewhy.language.wording import normalise
 
 HAND_OVER = "ask"
 _STRING = re.compile(r'" ?([^"]*)"')

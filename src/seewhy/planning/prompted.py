@@ -4,13 +4,13 @@ import math
 import re
 import textwrap
 
-from seewhy import wording
 from seewhy.api.reference import as_stub
-from seewhy.errors import RefusedError
+from seewhy.core.errors import RefusedError
+from seewhy.execution.sandbox.check import check_program
+from seewhy.language import wording
 from seewhy.perception.protocols import LanguageModel
 from seewhy.planning.plan import Plan
 from seewhy.prompts import load_prompts
-from seewhy.sandbox.check import check_program
 
 _EXAMPLES_SHOWN = 8
 _MOST_TOKENS = 300

@@ -2,7 +2,7 @@
 
 import re
 
-from seewhy import wording
+from seewhy.language import wording
 from seewhy.pragmatics.lexicon import EVERYDAY_WORDS
 
 _SAYS = re.compile(r'\.says\("([^"]*)"\)')

@@ -9,9 +9,9 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from seewhy.errors import InputError
-from seewhy.images import open_picture, preview
-from seewhy.records import Result
+from seewhy.core.errors import InputError
+from seewhy.core.result import Result
+from seewhy.media.images import open_picture, preview
 from seewhy.reports import trace
 from seewhy.reports.photos import Photo
 from seewhy.reports.pictures import PALETTE

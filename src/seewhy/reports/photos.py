@@ -8,10 +8,10 @@ from pathlib import Path
 
 from PIL import Image
 
-from seewhy.errors import InputError
-from seewhy.images import decode, digest_of, read_image_file
-from seewhy.records import Request
-from seewhy.scenes import image_bytes
+from seewhy.core.errors import InputError
+from seewhy.core.request import Request
+from seewhy.media.images import decode, digest_of, read_image_file
+from seewhy.media.scenes import image_bytes
 from seewhy.store.runs import RunStore, Source, StoredRun
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from PIL import Image, ImageDraw, ImageFont
 
-from seewhy.errors import InputError
-from seewhy.records import Request, Result
+from seewhy.core.errors import InputError
+from seewhy.core.request import Request
+from seewhy.core.result import Result
 from seewhy.reports import trace
 from seewhy.reports.photos import Photo, request_photos
 from seewhy.store.files import as_storage_error, check_output, replacing

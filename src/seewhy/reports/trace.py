@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from seewhy.records import Result
+from seewhy.core.result import Result
 
 _MOST_SCORES_SHOWN = 8
 _LEAST_SCORE_DRAWN = 0.2

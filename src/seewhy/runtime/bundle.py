@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-from seewhy.errors import ModelSettingError
+from seewhy.core.arrays import Array
+from seewhy.core.errors import ModelSettingError
 from seewhy.runtime.memory import release_mapped_weights
 
-Array = NDArray[Any]
 _SLOW_TO_COMPILE = ("step", "detect")
 """Worth the disk space of a compiled copy, which the export's own check makes."""
 

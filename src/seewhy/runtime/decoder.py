@@ -7,12 +7,9 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
-from seewhy.runtime.bundle import Array, Bundle
-
-
-def softmax(logits: Array) -> Array:
-    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return weights / weights.sum(axis=-1, keepdims=True)
+from seewhy.core.arrays import Array
+from seewhy.core.odds import softmax
+from seewhy.runtime.bundle import Bundle
 
 
 @dataclass(frozen=True)

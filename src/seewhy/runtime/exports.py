@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from seewhy.errors import ModelError, StorageError
+from seewhy.core.errors import ModelError, StorageError
 from seewhy.runtime.bundle import ExportedBundle
 from seewhy.store.database import private_folder
 

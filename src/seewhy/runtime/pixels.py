@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from seewhy.runtime.bundle import Array
+from seewhy.core.arrays import Array
 
 
 def as_input(

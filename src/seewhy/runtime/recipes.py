@@ -15,7 +15,7 @@ import transformers
 from safetensors.torch import load_file
 
 from seewhy import fitted
-from seewhy.runtime.bundle import Array
+from seewhy.core.arrays import Array
 
 Tensors = tuple[torch.Tensor, ...]
 

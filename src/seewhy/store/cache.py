@@ -13,7 +13,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from seewhy.errors import StorageError
+from seewhy.core.errors import StorageError
 from seewhy.store.database import connect, used_bytes
 
 T = TypeVar("T")

@@ -4,7 +4,7 @@ import os
 import sqlite3
 from pathlib import Path
 
-from seewhy.errors import StorageError
+from seewhy.core.errors import StorageError
 
 
 def private_folder(folder: Path) -> Path:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from seewhy.errors import InputError, StorageError
+from seewhy.core.errors import InputError, StorageError
 
 _NEARLY_FULL_BYTES = 1 << 20
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from seewhy.errors import InputError, StorageError
-from seewhy.records import Result
+from seewhy.core.errors import InputError, StorageError
+from seewhy.core.result import Result
 from seewhy.store.database import connect, connect_to_read, used_bytes
 from seewhy.store.files import obstacle
 

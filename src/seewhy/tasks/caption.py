@@ -6,19 +6,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seewhy import wording
-from seewhy.api.numbers import NUMBER_WORDS
+from seewhy.core.boxes import Region, area
+from seewhy.core.errors import InputError
+from seewhy.core.request import Request
+from seewhy.core.result import Result
 from seewhy.engine import Engine
-from seewhy.errors import InputError
-from seewhy.images import Picture
-from seewhy.perception import attributes, layout, nouns
+from seewhy.language import nouns, wording
+from seewhy.language.numbers import NUMBER_WORDS
+from seewhy.media.images import Picture
+from seewhy.perception import attributes, layout
 from seewhy.perception.asking import view_of
-from seewhy.perception.boxes import Region, area
 from seewhy.perception.reading import lines_in
 from seewhy.pragmatics import rsa
 from seewhy.pragmatics.lexicon import EVERYDAY_WORDS
 from seewhy.prompts import load_prompts
-from seewhy.records import Request, Result
 from seewhy.tasks.phrases import plural
 from seewhy.tasks.referring import everything_in
 

@@ -1,10 +1,11 @@
 """Zero-shot classification."""
 
+from seewhy.core.errors import InputError
+from seewhy.core.odds import softmax
+from seewhy.core.request import Request
+from seewhy.core.result import Result
 from seewhy.engine import Engine
-from seewhy.errors import InputError
-from seewhy.images import Picture
-from seewhy.records import Request, Result
-from seewhy.runtime.decoder import softmax
+from seewhy.media.images import Picture
 
 _MOST_LABELS = 1000
 

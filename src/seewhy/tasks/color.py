@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from seewhy.core.errors import InputError
+from seewhy.core.request import Request
+from seewhy.core.result import Result
 from seewhy.engine import Engine
-from seewhy.errors import InputError
-from seewhy.images import Picture
+from seewhy.media.images import Picture
 from seewhy.pragmatics import color_names
 from seewhy.pragmatics.color_space import parse_color, to_hex
-from seewhy.records import Request, Result
 from seewhy.tasks.game import hear_colour
 from seewhy.tasks.referring import checked_box
 

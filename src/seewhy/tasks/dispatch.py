@@ -2,10 +2,11 @@
 
 from functools import partial
 
+from seewhy.core.errors import RefusedError
+from seewhy.core.request import Listener, Request, ignore_progress
+from seewhy.core.result import Result
 from seewhy.engine import Engine
-from seewhy.errors import RefusedError
-from seewhy.images import Picture
-from seewhy.records import Listener, Request, Result, ignore_progress
+from seewhy.media.images import Picture
 from seewhy.tasks import caption, classify, color, game, referring, statements
 
 

@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from seewhy.core.boxes import Region, iou
+from seewhy.core.errors import InputError, NotFoundError
+from seewhy.core.odds import softmax
+from seewhy.core.request import Request
+from seewhy.core.result import Result
 from seewhy.engine import Engine
-from seewhy.errors import InputError, NotFoundError
-from seewhy.images import Picture
-from seewhy.perception import attributes, nouns, objects
-from seewhy.perception.boxes import Region, iou
+from seewhy.language import nouns
+from seewhy.media.images import Picture
+from seewhy.perception import attributes, objects
 from seewhy.pragmatics import color_listener, rsa
 from seewhy.pragmatics.color_space import to_hex
 from seewhy.pragmatics.lexicon import EVERYDAY_WORDS
-from seewhy.records import Request, Result
-from seewhy.runtime.decoder import softmax
 from seewhy.tasks import phrases
 from seewhy.tasks.referring import everything_in
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 
+from seewhy.core.boxes import Box, Region, area
 from seewhy.evidence.worlds import WORLD_COUNT, World
-from seewhy.images import Picture
+from seewhy.language.wording import ORDINALS
+from seewhy.media.images import Picture
 from seewhy.perception import attributes, layout, objects
-from seewhy.perception.boxes import Box, Region, area
 from seewhy.perception.senses import Senses
 from seewhy.pragmatics.lexicon import EVERYDAY_WORDS
-from seewhy.wording import ORDINALS
 
 Fits = dict[str, list[float]]
 _MOST_TO_COLOUR, _MOST_LANDMARKS = 5, 4

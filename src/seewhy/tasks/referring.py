@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from seewhy.core.boxes import Box, Region, iou, share_inside
+from seewhy.core.errors import InputError, NotFoundError
+from seewhy.core.request import Request
+from seewhy.core.result import Result
 from seewhy.engine import Engine
-from seewhy.errors import InputError, NotFoundError
-from seewhy.images import Picture
+from seewhy.media.images import Picture
 from seewhy.perception import attributes, drawings, objects
-from seewhy.perception.boxes import Box, Region, iou, share_inside
 from seewhy.pragmatics import rsa
-from seewhy.records import Request, Result
 from seewhy.tasks import phrases
 
 _RIVAL_SHARE = 0.2

@@ -4,9 +4,9 @@ import atexit
 import threading
 from typing import Any
 
+from seewhy.core.result import Result
 from seewhy.engine import Engine
-from seewhy.records import Result
-from seewhy.scenes import request_for
+from seewhy.media.scenes import request_for
 from seewhy.settings import Settings
 from seewhy.tasks.dispatch import perform
 

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
-from seewhy import wording
+from seewhy.core.errors import InputError
+from seewhy.core.request import Request
+from seewhy.core.result import Result
 from seewhy.engine import Engine
-from seewhy.errors import InputError
-from seewhy.images import Picture
-from seewhy.records import Request, Result
+from seewhy.language import wording
+from seewhy.media.images import Picture
 
 
 def holds(engine: Engine, request: Request, pictures: list[Picture], result: Result) -> None:

@@ -11,8 +11,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from seewhy.errors import WorkerError
-from seewhy.records import Listener, Progress, Request, Result, ignore_progress
+from seewhy.core.errors import WorkerError
+from seewhy.core.request import Listener, Progress, Request, ignore_progress
+from seewhy.core.result import Result
 from seewhy.settings import Settings
 from seewhy.worker.address import identity, resident_settings, worker_folder
 

@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from seewhy.records import Progress, Request
+from seewhy.core.request import Progress, Request
 from seewhy.runtime.memory import release_freed_memory
 from seewhy.settings import Settings
 from seewhy.worker.address import identity, worker_folder

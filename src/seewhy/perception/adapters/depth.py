@@ -6,7 +6,8 @@ import numpy as np
 from PIL.Image import Image
 
 from seewhy import fitted
-from seewhy.runtime.bundle import Array, Bundle
+from seewhy.core.arrays import Array
+from seewhy.runtime.bundle import Bundle
 from seewhy.runtime.pixels import as_input, size_with_area
 
 _PATCH = 14

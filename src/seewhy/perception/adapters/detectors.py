@@ -4,9 +4,10 @@ import numpy as np
 from PIL import Image, ImageOps
 from tokenizers import Tokenizer
 
-from seewhy.perception.boxes import areas, corners_from_centres, without_duplicates
-from seewhy.perception.odds import sigmoids
-from seewhy.runtime.bundle import Array, Bundle
+from seewhy.core.arrays import Array
+from seewhy.core.boxes import areas, corners_from_centres, without_duplicates
+from seewhy.core.odds import sigmoids
+from seewhy.runtime.bundle import Bundle
 from seewhy.runtime.pixels import as_input, padded_to_square, size_with_area
 
 _FIRST_LOOK_AREA, _CLOSER_LOOK_AREA = 576 * 768, 768 * 1024

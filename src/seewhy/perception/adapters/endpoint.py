@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from seewhy.errors import ModelError, ModelSettingError
+from seewhy.core.errors import ModelError, ModelSettingError
 from seewhy.perception.protocols import Reply, View
 
 PREFIX = "openai:"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from seewhy.errors import ModelSettingError
+from seewhy.core.errors import ModelSettingError
 from seewhy.perception.adapters.smol import LONG_TOKENS, SHORT_TOKENS
 from seewhy.perception.protocols import Reply, View
 

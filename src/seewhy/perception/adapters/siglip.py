@@ -6,8 +6,9 @@ import numpy as np
 from PIL.Image import Image
 from tokenizers import Tokenizer
 
-from seewhy.perception.boxes import intersections
-from seewhy.runtime.bundle import Array, Bundle
+from seewhy.core.arrays import Array
+from seewhy.core.boxes import intersections
+from seewhy.runtime.bundle import Bundle
 from seewhy.runtime.pixels import as_input
 
 

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from seewhy.answers import normalised
+from seewhy.core.arrays import Array
 from seewhy.perception.protocols import Reply, View
-from seewhy.runtime.bundle import Array, Bundle
+from seewhy.runtime.bundle import Bundle
 from seewhy.runtime.decoder import Decoder, State
 from seewhy.runtime.pixels import as_input
 from seewhy.store.cache import Cache

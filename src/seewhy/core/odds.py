@@ -5,8 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from seewhy.runtime.bundle import Array
-from seewhy.runtime.decoder import softmax
+from seewhy.core.arrays import Array
 
 
 def sigmoid(log_odds: float) -> float:
@@ -15,6 +14,11 @@ def sigmoid(log_odds: float) -> float:
 
 def sigmoids(log_odds: Array) -> Array:
     return 1 / (1 + np.exp(-log_odds.clip(-30, 30)))
+
+
+def softmax(logits: Array) -> Array:
+    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)
 
 
 def logit(probability: float, limit: float = 1e-3) -> float:

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from seewhy.api.reference import PATCH_ATTRIBUTES, TERMS, Entry, entries
-from seewhy.errors import RefusedError
-from seewhy.sandbox.namespace import provided_modules, public_names
-from seewhy.sandbox.policy import ENTRY_POINT, compile_program, parse
+from seewhy.core.errors import RefusedError
+from seewhy.execution.sandbox.namespace import provided_modules, public_names
+from seewhy.execution.sandbox.policy import ENTRY_POINT, compile_program, parse
 
 _VALUE_TYPES = (str, list, dict, set, tuple, int, float, range)
 

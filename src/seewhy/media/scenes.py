@@ -6,15 +6,15 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from seewhy import images
-from seewhy.errors import InputError
-from seewhy.images import Picture
-from seewhy.records import Request
+from seewhy.core.errors import InputError
+from seewhy.core.request import Request
+from seewhy.media import images
+from seewhy.media.images import Picture
 from seewhy.store.cache import Cache
 from seewhy.store.runs import Source
 
 if TYPE_CHECKING:
-    from seewhy.runtime.bundle import Array
+    from seewhy.core.arrays import Array
 
 MAX_QUESTION_CHARACTERS = 1000
 MAX_IMAGES = 16

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import Literal
 
-from seewhy.api.numbers import NUMBER_WORDS
+from seewhy.language.numbers import NUMBER_WORDS
 
 AnswerForm = Literal["yes_no", "statement", "number", "open"]
 

@@ -8,8 +8,8 @@ from typing import Any
 from RestrictedPython.compile import compile_restricted_exec
 from RestrictedPython.transformer import RestrictingNodeTransformer
 
-from seewhy.errors import RefusedError
-from seewhy.sandbox import limits
+from seewhy.core.errors import RefusedError
+from seewhy.execution.sandbox import limits
 
 FILENAME = "<program>"
 ENTRY_POINT = "execute_command"

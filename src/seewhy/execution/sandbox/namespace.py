@@ -12,8 +12,8 @@ from RestrictedPython.Guards import guarded_iter_unpack_sequence, guarded_unpack
 from seewhy.api.functions import FUNCTIONS
 from seewhy.api.numeric import numpy_subset
 from seewhy.api.patches import ImagePatch, Patches
-from seewhy.errors import NotFoundError
-from seewhy.sandbox import limits
+from seewhy.core.errors import NotFoundError
+from seewhy.execution.sandbox import limits
 
 _BUILTINS = """abs all any bin bool callable chr dict divmod enumerate filter float format frozenset hex int
     isinstance iter len list map max min next ord pow range repr reversed round set slice sorted str sum tuple

@@ -13,7 +13,7 @@ import pillow_heif
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
-from seewhy.errors import InputError
+from seewhy.core.errors import InputError
 
 MAX_PIXELS = 260_000_000
 MAX_FILE_BYTES = 1 << 30

@@ -11,11 +11,11 @@ from typing import Any
 
 from seewhy.api.channel import CHANNEL, Image
 from seewhy.api.patches import ImagePatch, regions_of
-from seewhy.errors import LimitError, ProgramError
-from seewhy.sandbox import limits
-from seewhy.sandbox.confine import confine
-from seewhy.sandbox.namespace import Notes, fresh_namespace
-from seewhy.sandbox.policy import ENTRY_POINT, FILENAME, compile_program
+from seewhy.core.errors import LimitError, ProgramError
+from seewhy.execution.sandbox import limits
+from seewhy.execution.sandbox.confine import confine
+from seewhy.execution.sandbox.namespace import Notes, fresh_namespace
+from seewhy.execution.sandbox.policy import ENTRY_POINT, FILENAME, compile_program
 
 _compiled = cache(compile_program)
 

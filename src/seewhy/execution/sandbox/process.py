@@ -15,8 +15,8 @@ from typing import Any
 
 import psutil
 
-from seewhy.errors import LimitError, ProgramError
-from seewhy.sandbox import limits
+from seewhy.core.errors import LimitError, ProgramError
+from seewhy.execution.sandbox import limits
 
 _START_SECONDS = 30.0
 _WATCH_INTERVAL = 0.05
@@ -57,7 +57,7 @@ class ChildProcess:
         if "SYSTEMROOT" in os.environ:
             environment["SYSTEMROOT"] = os.environ["SYSTEMROOT"]
         self._process = subprocess.Popen(
-            child_command("from seewhy.sandbox.child import main; main()"),
+            child_command("from seewhy.execution.sandbox.child import main; main()"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from seewhy.errors import LimitError, NotFoundError, ProgramError, RefusedError
-from seewhy.sandbox import limits
-from seewhy.sandbox.process import ChildProcess
+from seewhy.core.errors import LimitError, NotFoundError, ProgramError, RefusedError
+from seewhy.execution.sandbox import limits
+from seewhy.execution.sandbox.process import ChildProcess
 
 Handler = Callable[[Any, Any, int | None], Any]
 """Takes an operation, its arguments (both unchecked) and the program's line."""

@@ -4,7 +4,7 @@ import errno
 import sys
 from collections.abc import Callable
 
-from seewhy.sandbox import limits
+from seewhy.execution.sandbox import limits
 
 _ALLOWED_SYSTEM_CALLS = """read write close brk mmap munmap mremap madvise mprotect futex exit exit_group
     rt_sigreturn rt_sigaction rt_sigprocmask sigaltstack clock_gettime gettimeofday getrandom getpid gettid

@@ -1,46 +1,11 @@
-"""What goes into the engine and what comes out: plain data that survives JSON."""
+"""What comes out of the engine: plain data that survives JSON."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from seewhy.errors import InputError, ModelSettingError, SeewhyError
-
-MODES = ("auto", "program", "vlm")
-
-
-@dataclass(frozen=True)
-class Request:
-    question: str = ""
-    images: list[str] = field(default_factory=list)
-    task: str = "ask"
-    mode: str = "auto"
-    program: str | None = None
-    """Run this instead of planning. Its failure is an error, not a fallback."""
-    image_data: dict[str, str] = field(default_factory=dict)
-    """Base64 contents for those `images` that are not files."""
-    folder: str = ""
-    """What relative image paths are relative to."""
-    options: dict[str, Any] = field(default_factory=dict)
-    id: Any = None
-    cache: bool = True
-    record: bool = True
-
-
-@dataclass(frozen=True)
-class Progress:
-    message: str
-    note: bool = False
-    """Worth keeping on screen, not only while it happens."""
-    done: int | None = None
-    total: int | None = None
-
-
-Listener = Callable[[Progress], None]
-
-
-def ignore_progress(_: Progress) -> None:
-    return None
+from seewhy.core.errors import InputError, ModelSettingError, SeewhyError
+from seewhy.core.request import Request
 
 
 @dataclass

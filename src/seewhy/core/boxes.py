@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seewhy.runtime.bundle import Array
+from seewhy.core.arrays import Array
 
 Box = tuple[float, float, float, float]
 

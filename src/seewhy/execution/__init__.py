@@ -1,0 +1,1 @@
+"""Runs a program against a scene, and records each step."""
