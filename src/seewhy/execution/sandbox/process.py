@@ -21,6 +21,8 @@ from seewhy.execution.sandbox import limits
 _START_SECONDS = 30.0
 _WATCH_INTERVAL = 0.05
 _CHILD_PACKAGES = ("seewhy", "RestrictedPython", "landlock", "pyseccomp")
+_INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH")
+"""Some Pythons cannot find their own libraries without these."""
 
 
 def child_command(code: str) -> list[str]:
@@ -53,9 +55,7 @@ def parse_message(line: bytes) -> dict[str, Any]:
 class ChildProcess:
     def __init__(self) -> None:
         # A fixed hash seed keeps the order of a program's sets the same from run to run.
-        environment = {"PYTHONHASHSEED": "0"}
-        if "SYSTEMROOT" in os.environ:
-            environment["SYSTEMROOT"] = os.environ["SYSTEMROOT"]
+        environment = {"PYTHONHASHSEED": "0"} | {name: os.environ[name] for name in _INHERITED if name in os.environ}
         self._process = subprocess.Popen(
             child_command("from seewhy.execution.sandbox.child import main; main()"),
             stdin=subprocess.PIPE,
