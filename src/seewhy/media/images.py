@@ -14,13 +14,14 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from seewhy.core.errors import InputError
+from seewhy.media.formats import MAX_FILE_BYTES, RAW_ENDINGS, check_size, ending_of
 
 MAX_PIXELS = 260_000_000
-MAX_FILE_BYTES = 1 << 30
 WORKING_SIDE = 2048
 """Models see nothing larger, so larger photos are shrunk as they are decoded."""
 PREVIEW_SIDE = 800
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF", "JPEG2000", "PPM", "ICO", "PSD", "QOI")
+_RAW_TAGS = (ExifTags.Base.DNGVersion, ExifTags.Base.SubIFDs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +55,11 @@ def read_image_file(path: Path, name: str) -> bytes:
     if not name:
         raise InputError("an image's name is empty")
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"{name}: the file is larger than the limit of {MAX_FILE_BYTES >> 30} GB")
+        check_size(path.stat().st_size, name)
         with path.open("rb") as file:
-            return file.read(MAX_FILE_BYTES if not path.is_file() else -1)
+            data = file.read(-1 if path.is_file() else MAX_FILE_BYTES + 1)
+        check_size(len(data), name)
+        return data
     except FileNotFoundError:
         hint = "; seewhy reads files, so download it first" if name.startswith(("http://", "https://")) else ""
         raise InputError(f"{name}: no such file{hint}") from None
@@ -79,13 +81,37 @@ def decode(data: bytes, name: str, longest_side: int | None = WORKING_SIDE) -> P
     Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS // 2)
     try:
         with warnings.catch_warnings(action="ignore"):
-            return _decode(data, longest_side)
+            return (_may_be_raw(data, name) and _decode_raw(data, name, longest_side)) or _decode(data, longest_side)
     except UnidentifiedImageError:
         raise InputError(f"{name}: not an image in a format that seewhy reads, or its header is damaged") from None
     except Image.DecompressionBombError:
         raise InputError(f"{name}: the image has more than the limit of {MAX_PIXELS // 10**6} megapixels") from None
     except (OSError, ValueError, EOFError, SyntaxError, RuntimeError) as error:
         raise InputError(f"{name}: the image is cut off or damaged ({' '.join(str(error).split())})") from None
+
+
+def _may_be_raw(data: bytes, name: str) -> bool:
+    """Many RAW files are TIFFs too, of which Pillow would read only a thumbnail."""
+    if ending_of(name) in RAW_ENDINGS or data[8:11] == b"CR\x02":
+        return True
+    try:
+        with Image.open(io.BytesIO(data), formats=FORMATS) as image:
+            return image.format == "TIFF" and any(tag in image.getexif() for tag in _RAW_TAGS)
+    except (OSError, ValueError):
+        return True
+
+
+def _decode_raw(data: bytes, name: str, longest_side: int | None) -> Picture | None:
+    from seewhy.media.raw import open_raw
+
+    if not (opened := open_raw(data, longest_side, MAX_PIXELS)):
+        if ending_of(name) in RAW_ENDINGS and data.startswith((b"II", b"MM")):
+            raise InputError(f"{name}: the RAW file is damaged, or from a camera that LibRaw does not know")
+        return None
+    image, size = opened
+    if longest_side:
+        image.thumbnail((longest_side, longest_side), Image.Resampling.BILINEAR, reducing_gap=1.0)
+    return Picture(digest_of(data), *size, _to_srgb(image, image.info.get("icc_profile")))
 
 
 def _decode(data: bytes, longest_side: int | None) -> Picture:
