@@ -6,8 +6,8 @@ import sys
 from collections.abc import Sequence
 from importlib.util import decode_source
 
-from seewhy.batch.folders import has_image_suffix
 from seewhy.core.errors import InputError
+from seewhy.media.formats import has_image_suffix
 
 
 def is_image_file(word: str) -> bool:

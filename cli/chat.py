@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from seewhy.core.errors import StorageError
+from seewhy.core.errors import InputError, StorageError
 from seewhy.core.request import Request
 from seewhy.core.result import Result
 from seewhy.reports.trace import printable
@@ -20,6 +20,7 @@ from .inspecting import open_history
 from .options import Mode, with_settings
 from .progress import Reporter, note
 
+_LONGEST_LINE_BYTES = 1 << 20
 _COMMANDS = {
     "/program": "the last answer's program",
     "/why": "each of its lines beside what it found",
@@ -31,7 +32,10 @@ _COMMANDS = {
 
 def _typed_lines(settings: Settings) -> Iterator[str]:
     if not sys.stdin.isatty():
-        yield from sys.stdin
+        while line := sys.stdin.buffer.readline(_LONGEST_LINE_BYTES):
+            if len(line) == _LONGEST_LINE_BYTES:
+                raise InputError("standard input holds a line of over a megabyte; give one question a line")
+            yield line.decode(sys.stdin.encoding, "surrogateescape")
         return
     from prompt_toolkit import PromptSession
     from prompt_toolkit.completion import WordCompleter
@@ -40,7 +44,7 @@ def _typed_lines(settings: Settings) -> Iterator[str]:
     # Earlier questions come from the stored runs, so deleting a run forgets its question here too.
     earlier = []
     with contextlib.suppress(StorageError):
-        earlier = [run.result.question for run in reversed(open_history(settings).search(limit=200))]
+        earlier = [run.result.question for run in reversed(open_history(settings).entries(limit=200))]
     history = InMemoryHistory([question for question in dict.fromkeys(earlier) if question and question.isprintable()])
     prompt: PromptSession[str] = PromptSession(
         "? ", history=history, completer=WordCompleter(list(_COMMANDS), sentence=True)

@@ -102,7 +102,7 @@ def corrections(
     """
     from . import rendering
 
-    store = open_history(Settings.load())
+    store = open_history()
     if drop is not None:
         store.drop_correction(drop)
         return

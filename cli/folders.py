@@ -7,8 +7,9 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from seewhy.batch.folders import failure_of, images_under
+from seewhy.batch.folders import results_for
 from seewhy.core.result import Result
+from seewhy.media.walking import Found, find_files
 from seewhy.reports.trace import printable
 from seewhy.settings import Settings
 
@@ -19,29 +20,43 @@ from .output import print_json
 from .progress import note
 
 
-def _each_result(settings: Settings, paths: list[str], question: str, **fields: Any) -> Iterator[Result]:
-    """An image's failure is noted, and the rest go on."""
-    images = list(images_under(paths))
-    if not images:
+def walk(paths: list[str]) -> Found:
+    """Finds the images under those paths, and names what could not be read."""
+    found = find_files(paths)
+    for problem in found.problems:
+        note(f"seewhy: {problem}")
+    if not found.files and not found.problems:
         note("There are no images there.")
+    return found
+
+
+def each_result(settings: Settings, found: Found, question: str, **fields: Any) -> Iterator[Result]:
     with session_for(settings) as (session, reporter):
-        for done, image in enumerate(images):
-            reporter.rows(done, len(images))
-            result = session.perform(request_with([image], question, **fields))
-            if failure := failure_of(result):
-                note(f"seewhy: {failure}")
-            yield result
+        yield from results_for(
+            found,
+            lambda path: request_with([path], question, **fields),
+            session.perform,
+            reporter.rows,
+            lambda failure: note(f"seewhy: {failure}"),
+        )
+
+
+def finish(found: Found, *, has_succeeded: bool) -> NoReturn:
+    """Ends a command over many files with a count of what it passed over."""
+    if summary := found.summary():
+        note(summary)
+    raise typer.Exit(2 if found.problems else 0 if has_succeeded else 1)
 
 
 def answer_each(settings: Settings, paths: list[str], question: str, *, as_json: bool, **fields: Any) -> NoReturn:
-    answered = []
-    for result in _each_result(settings, paths, question, **fields):
+    found, answered = walk(paths), []
+    for result in each_result(settings, found, question, **fields):
         answered.append(not result.error)
         if as_json:
             print_json(result.to_dict())
         elif not result.error:
             print(f"{printable(result.images[0])}\t{printable(result.answer)}", flush=True)
-    raise typer.Exit(0 if answered and all(answered) else 1)
+    finish(found, has_succeeded=bool(answered) and all(answered))
 
 
 @with_settings()
@@ -61,8 +76,8 @@ def filter_images(
     Example: seewhy filter "at least three people and no car" ~/Photos
     """
     check_words(statement, paths, 'filter "STATEMENT" PATH...')
-    matches = 0
-    for result in _each_result(settings, paths, statement, mode=mode, task="filter"):
+    found, matches = walk(paths), 0
+    for result in each_result(settings, found, statement, mode=mode, task="filter"):
         if result.answer != ("no" if invert else "yes"):
             continue
         matches += 1
@@ -73,4 +88,4 @@ def filter_images(
         else:
             sys.stdout.buffer.write(os.fsencode(result.images[0]) + (b"\0" if null else b"\n"))
             sys.stdout.buffer.flush()
-    raise typer.Exit(0 if matches else 1)
+    finish(found, has_succeeded=matches > 0)

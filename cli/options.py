@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from seewhy.settings import Settings
+from seewhy.settings import ConfigError, Settings
 
 Mode = Annotated[Literal["auto", "program", "vlm"], typer.Option(help="Which path answers.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -39,7 +39,7 @@ def _flag(name: str) -> inspect.Parameter:
     return inspect.Parameter(f"set_{name}", inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
-def with_settings(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def with_settings(*names: str, despite_bad_file: bool = False) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Gives a command flags for those settings (or all), and passes it the `settings` that result."""
     chosen = names or (*_MODEL_HELP, *_SWITCH_HELP)
 
@@ -49,7 +49,13 @@ def with_settings(*names: str) -> Callable[[Callable[..., None]], Callable[..., 
             given = {name: arguments.pop(f"set_{name}") for name in chosen}
             models = {name: value for name, value in given.items() if name in _MODEL_HELP}
             switched_off = {name: False for name in _SWITCH_HELP if given.get(name)}
-            command(settings=Settings.load(**models, **switched_off), **arguments)
+            try:
+                settings = Settings.load(**models, **switched_off)
+            except ConfigError:
+                if not despite_bad_file:
+                    raise
+                settings = Settings.load(use_file=False, **models, **switched_off)
+            command(settings=settings, **arguments)
 
         own = inspect.signature(command).parameters.values()
         parameters = [*(parameter for parameter in own if parameter.name != "settings"), *map(_flag, chosen)]

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Annotated, Literal, NoReturn
 
 import typer
 
-from seewhy.settings import Settings
-from seewhy.worker.client import running_worker, stop_worker
+from seewhy.settings import Settings, default_home
+from seewhy.worker.residents import residents, stop_workers
 
 from .options import Json, with_settings
 from .output import print_json
-from .progress import Reporter
+from .progress import Reporter, note
 
 if TYPE_CHECKING:
     from seewhy.models.upkeep import Finding
@@ -52,7 +52,7 @@ def models(
         with Reporter() as reporter:
             findings = tend_models(settings, action, reporter)
         if action == "upgrade":
-            stop_worker(settings)
+            stop_workers(settings.home)
         _report(findings, as_json=as_json)
     rows = role_table(settings)
     if as_json:
@@ -63,25 +63,32 @@ def models(
         )
 
 
-@with_settings(*_MODEL_FLAGS)
-def doctor(settings: Settings, as_json: Json = False) -> None:
+@with_settings(*_MODEL_FLAGS, despite_bad_file=True)
+def doctor(
+    settings: Settings,
+    repair: Annotated[bool, typer.Option("--repair", help="Set damaged files aside, to start new ones.")] = False,
+    as_json: Json = False,
+) -> None:
     """Check the installation, and say which sandbox guards are active.
 
     Example: seewhy doctor
     """
-    from seewhy.models.upkeep import diagnose
+    from seewhy.models.upkeep import diagnose, set_damaged_files_aside
 
+    if repair:
+        stop_workers(settings.home)
+        for change in set_damaged_files_aside(settings):
+            note(change)
     _report(diagnose(settings), as_json=as_json)
 
 
 def worker(action: Annotated[Literal["status", "stop"], typer.Argument()] = "status") -> None:
-    """Show or stop the process that keeps the models loaded.
+    """Show or stop the processes that keep the models loaded.
 
     Example: seewhy worker stop
     """
-    settings = Settings.load()
     if action == "stop":
-        print("stopped" if stop_worker(settings) else "not running")
+        print("stopped" if stop_workers(default_home()) else "not running")
     else:
-        pid = running_worker(settings)
-        print("not running" if pid is None else f"running as process {pid}")
+        lines = [f"running as process {resident.pid}" for resident in residents(default_home())]
+        print("\n".join(lines) or "not running")

@@ -61,7 +61,7 @@ class Engine:
             result, pictures = Result.for_request(request), []
             self.listener = self.toolbox.listener = listener
             self.senses.used, self.senses.failed = {}, set()
-            self._cache.start_request(reuse=request.cache and self.settings.cache)
+            self._cache.start_request(reuse=request.cache and self.settings.cache, keep=self.settings.history)
             try:
                 pictures = scenes.open_scene(request, self._cache)
                 (work or self.answer)(request, pictures, result)
@@ -117,7 +117,7 @@ class Engine:
         has_depth = "depth" in result.models and len(pictures) == 1 and not result.error
         sources, previews = scenes.as_stored(request, pictures, self.senses.depth_map if has_depth else None)
         try:
-            result.run = self.runs.add(result, sources, previews)
+            result.run = self.runs.add(result, sources, previews, request.group)
         except StorageError as error:
             self.listener(Progress(f"This run was not stored: {error}", note=True))
 

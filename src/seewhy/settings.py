@@ -38,24 +38,41 @@ class Settings:
     worker_idle_seconds: int = 600
 
     @classmethod
-    def load(cls, **flags: Any) -> Self:
+    def load(cls, *, use_file: bool = True, **flags: Any) -> Self:
         home = Path(flags.pop("home", None) or default_home())
-        types = {setting.name: type(setting.default) for setting in fields(cls) if setting.name != "home"}
-        values = _read_config(home / "config.toml")
-        if unknown := (values.keys() | flags.keys()) - types.keys():
-            raise InputError(f"unknown setting {min(unknown)!r}; {home / 'config.toml'} may set {', '.join(types)}")
-        values |= {name: value for name in types if (value := os.environ.get(f"SEEWHY_{name.upper()}"))}
-        values |= {name: value for name, value in flags.items() if value is not None}
-        return cls(home, **{name: _converted(name, value, types[name]) for name, value in values.items()})
+        values = read_config(home) if use_file else {}
+        given = {name: value for name in _TYPES if (value := os.environ.get(f"SEEWHY_{name.upper()}"))}
+        return cls(home, **values | _checked(given | {name: flag for name, flag in flags.items() if flag is not None}))
 
 
-def _read_config(path: Path) -> dict[str, Any]:
+_TYPES = {setting.name: type(setting.default) for setting in fields(Settings) if setting.name != "home"}
+
+
+class ConfigError(InputError):
+    """`config.toml` cannot be used. Going on without it could store what its owner had switched off."""
+
+
+def config_path(home: Path) -> Path:
+    return home / "config.toml"
+
+
+def read_config(home: Path) -> dict[str, Any]:
+    path = config_path(home)
     try:
-        return tomllib.loads(path.read_text("utf-8-sig"))
+        return _checked(tomllib.loads(path.read_text("utf-8-sig")))
     except (FileNotFoundError, NotADirectoryError):
         return {}
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot read {path}: {error}") from error
+    except (OSError, ValueError, InputError) as error:
+        cause = getattr(error, "strerror", error)
+        raise ConfigError(
+            f"cannot read {path}: {cause}. Correct it, or `seewhy doctor --repair` sets it aside"
+        ) from None
+
+
+def _checked(values: dict[str, Any]) -> dict[str, Any]:
+    if unknown := values.keys() - _TYPES.keys():
+        raise InputError(f"unknown setting {min(unknown)!r}; the settings are {', '.join(_TYPES)}")
+    return {name: _converted(name, value, _TYPES[name]) for name, value in values.items()}
 
 
 def _converted(name: str, value: Any, kind: type) -> Any:

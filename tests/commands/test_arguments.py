@@ -54,7 +54,11 @@ def test_a_statement_may_also_be_a_folders_name(seewhy, models):
 def test_each_goes_on_past_a_bad_image_but_not_a_bad_question(seewhy):
     Path("empty.png").touch()
     said = seewhy("ask", ".", "How many dogs?", "--each", status=1)
-    assert (said.out, said.err) == ("./photo.png\t2\n", "seewhy: ./empty.png: the file is empty\n")
+    assert said.out == "./photo.png\t2\n"
+    assert said.err.splitlines() == [
+        "seewhy: ./empty.png: the file is empty",
+        "Passed over: 1 with no answer (1 .png); 1 of other kinds (1 .csv).",
+    ]
     assert "needs a statement" in seewhy("filter", "How many dogs?", ".", status=2).err
 
 

@@ -82,7 +82,7 @@ def test_only_the_failed_rows_are_asked_again(photo, tmp_path, monkeypatch, requ
         command(*batch)
     results = [json.loads(line) for line in Path("out.jsonl").read_text().splitlines()]
     assert [(result["run"], result["answer"]) for result in results] == [(1, "rain"), (4, "rain")]
-    assert len(command("history", "--json").stdout.splitlines()) == 4
+    assert len(command("history", "--json", "--all").stdout.splitlines()) == 4
     processes = worker_and_children()
     assert bool(processes) == (worker == "1")
     command("worker", "stop")

@@ -44,7 +44,8 @@ def test_the_answer_is_the_same_without_the_worker(ask):
 def test_it_listens_only_on_a_private_socket(seewhy, ask, shared_home):
     ask()
     assert not worker_process(seewhy).net_connections("inet")
-    assert stat.S_IMODE((worker_folder(Path(shared_home)) / "socket").stat().st_mode) == 0o600
+    sockets = [file for file in worker_folder(Path(shared_home)).iterdir() if file.is_socket()]
+    assert {stat.S_IMODE(file.stat().st_mode) for file in sockets} == {0o600}
 
 
 def test_eight_commands_at_once_share_one_new_worker(seewhy, samples):
@@ -76,11 +77,11 @@ def test_a_kill_mid_question_is_survived(seewhy, samples, ask, victim):
         assert worker_process(seewhy) == worker
 
 
-def test_changed_settings_replace_it_and_it_leaves_when_idle(seewhy, ask):
+def test_changed_settings_get_another_which_leaves_when_idle(seewhy, ask):
     ask()
     old = worker_process(seewhy)
     seewhy("color", "#f00", env=os.environ | {"SEEWHY_WORKER_IDLE_SECONDS": "3"})
     new = worker_process(seewhy)
     assert new != old
-    assert is_gone(old)
     assert is_gone(new)
+    assert worker_process(seewhy) == old

@@ -1,32 +1,38 @@
-"""Finds the images under files and folders."""
+"""Answers for each file that a walk found."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from seewhy.core.errors import InputError, ModelSettingError
-from seewhy.core.result import Result
-
-_IMAGE_SUFFIXES = "jpg jpeg jpe jfif png webp gif bmp tif tiff avif heic heif mpo jp2 ppm pgm"
-
-
-def has_image_suffix(path: str) -> bool:
-    return os.path.splitext(path)[1][1:].lower() in _IMAGE_SUFFIXES.split()
+from seewhy.core.request import Request
+from seewhy.core.result import Perform, Result
+from seewhy.media.formats import IMAGE_ENDINGS, ending_of
+from seewhy.media.walking import Found, Reason
 
 
-def images_under(paths: Sequence[str]) -> Iterator[str]:
-    """In name order. Hidden files and folders are passed over, as are files that are not images by their ending."""
-    for path in paths:
-        if path != "-" and not os.path.exists(path):
-            raise InputError(f"{path}: no such file or folder")
-    for path in paths:
-        # A lone file is tried whatever its name; among several, as from `*`, the name decides.
-        is_wanted = len(paths) == 1 or has_image_suffix(path) or not os.path.splitext(path)[1]
-        if is_wanted and not os.path.isdir(path):
-            yield path
-        for folder, subfolders, names in os.walk(path):
-            subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-            files = (os.path.join(folder, name) for name in sorted(names) if not name.startswith("."))
-            yield from (file for file in files if has_image_suffix(file) and os.path.isfile(file))
+def results_for(
+    found: Found,
+    request_for: Callable[[str], Request],
+    perform: Perform,
+    on_progress: Callable[[int, int], None],
+    on_failure: Callable[[str], None],
+) -> Iterator[Result]:
+    """Yields a result for each file, all in one group. A failure is reported and counted, and the rest go on."""
+    has_several = len(found.files) > 1
+    group = os.urandom(8).hex() if has_several else ""
+    for done, path in enumerate(found.files):
+        on_progress(done, len(found.files))
+        result = perform(replace(request_for(path), group=group))
+        if failure := failure_of(result):
+            # `*` names notes and sidecars too. They are tried, but are not expected to be images.
+            is_other_kind = ending_of(path) not in {*IMAGE_ENDINGS, ""}
+            if has_several and is_other_kind and result.error_kind == InputError.kind:
+                found.pass_over(Reason.OTHER_KIND, path)
+                continue
+            found.pass_over(Reason.FAILED, path)
+            on_failure(failure)
+        yield result
 
 
 def failure_of(result: Result) -> str | None:

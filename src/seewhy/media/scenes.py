@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from seewhy.core.errors import InputError
 from seewhy.core.request import Request
 from seewhy.media import images
+from seewhy.media.formats import SPOOLED
 from seewhy.media.images import Picture
 from seewhy.store.cache import Cache
 from seewhy.store.runs import Source
@@ -32,9 +33,12 @@ def request_for(image: Any, question: str, **fields: Any) -> Request:
 
 
 def image_bytes(request: Request, name: str) -> bytes:
-    if name in request.image_data:
-        return base64.b64decode(request.image_data[name])
-    return images.read_image_file(Path(request.folder, name), name)
+    carried = request.image_data.get(name)
+    if carried is None:
+        return images.read_image_file(Path(request.folder, name), name)
+    if carried.startswith(SPOOLED):
+        return images.read_image_file(Path(carried.removeprefix(SPOOLED)), name)
+    return base64.b64decode(carried)
 
 
 def open_scene(request: Request, cache: Cache) -> list[Picture]:
@@ -50,6 +54,7 @@ def open_scene(request: Request, cache: Cache) -> list[Picture]:
     for name in request.images:
         data = image_bytes(request, name)
         pictures.append(cache.transient(("picture", images.digest_of(data)), partial(images.decode, data, name)))
+    cache.note_photos([picture.digest for picture in pictures])
     return pictures
 
 

@@ -4,8 +4,9 @@ import json
 from pathlib import Path
 from typing import Any
 
+from seewhy.core.errors import StorageError
 from seewhy.store.database import private_folder
-from seewhy.store.files import as_storage_error, replacing
+from seewhy.store.files import DamagedError, as_storage_error, replacing
 
 
 class Choices:
@@ -15,16 +16,36 @@ class Choices:
         self.path = home / "models.json"
 
     def read(self, section: str) -> dict[str, Any]:
-        try:
-            return dict(json.loads(self.path.read_text("utf-8"))[section])
-        except (OSError, ValueError, LookupError, TypeError):
-            return {}
+        return self._content().get(section, {})
 
     def record(self, section: str, key: str, value: Any) -> None:
         from filelock import FileLock
 
         with as_storage_error(self.path), FileLock(private_folder(self.path.parent) / "models.lock"):
-            content = {name: self.read(name) for name in ("roles", "files")}
-            content[section][key] = value
+            content: dict[str, dict[str, Any]] = {"roles": {}, "files": {}, **self._content()}
+            content.setdefault(section, {})[key] = value
             with replacing(self.path) as file:
                 file.write(json.dumps(content, indent=2).encode())
+
+    def _content(self) -> dict[str, dict[str, Any]]:
+        """Raises `DamagedError` rather than start afresh, which could change the models unnoticed."""
+        try:
+            content = json.loads(self.path.read_bytes())
+        except (FileNotFoundError, NotADirectoryError):
+            return {}
+        except OSError as error:
+            raise StorageError(f"cannot read {self.path}: {error.strerror}") from None
+        except (ValueError, RecursionError) as error:
+            raise DamagedError(self.path, f"not JSON: {error}") from None
+        if not _is_sound(content):
+            raise DamagedError(self.path, "it is not a record of roles and files")
+        return content
+
+
+def _is_sound(content: Any) -> bool:
+    if not isinstance(content, dict) or not all(isinstance(section, dict) for section in content.values()):
+        return False
+    return all(isinstance(name, str | None) for name in content.get("roles", {}).values()) and all(
+        isinstance(files, dict) and isinstance(files.get("path"), str) and "revision" in files
+        for files in content.get("files", {}).values()
+    )

@@ -3,6 +3,7 @@
 import shutil
 import sys
 import tempfile
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -13,9 +14,9 @@ from seewhy.execution.sandbox.confine import GUARDS
 from seewhy.execution.sandbox.runner import Sandbox
 from seewhy.models.catalog import ROLES
 from seewhy.models.choices import Choices
-from seewhy.settings import Settings
+from seewhy.settings import ConfigError, Settings, config_path, read_config
 from seewhy.store.database import private_folder
-from seewhy.store.files import as_storage_error
+from seewhy.store.files import DamagedError, as_storage_error, set_aside
 from seewhy.store.runs import RunStore
 
 _ROOM_FOR_MODELS = 4 << 30
@@ -43,6 +44,7 @@ def role_table(settings: Settings) -> list[dict[str, str]]:
 
 def tend_models(settings: Settings, action: str, listener: Listener) -> list[Finding]:
     """`fetch` settles and loads every role; `upgrade` tries better models first; `check` tries known answers."""
+    Choices(settings.home).read("roles")  # A damaged record would fail every role alike.
     findings = []
     for role in ROLES:
         if role == "planner" and settings.llm:
@@ -85,9 +87,15 @@ def _home(settings: Settings) -> str:
     return f"{settings.home} ({free / 1e9:,.0f} GB free{warning})"
 
 
+def _config(settings: Settings) -> str:
+    return f"{config_path(settings.home)} sets {', '.join(read_config(settings.home)) or 'nothing'}"
+
+
 def _history(settings: Settings) -> str:
     state = f"{'on' if settings.history else 'off'}, at most {settings.history_mb} MB"
-    last = RunStore(settings.home, settings.history_mb).search(limit=1)
+    with closing(RunStore(settings.home, settings.history_mb)) as store:
+        store.check()
+        last = store.search(limit=1)
     return f"{state}; the last run is {last[0].result.run}" if last else state
 
 
@@ -107,9 +115,31 @@ def _device(settings: Settings) -> str:
 
 def diagnose(settings: Settings) -> list[Finding]:
     findings = [Finding("version", f"seewhy {__version__}, Python {sys.version.split()[0]}, {sys.platform}")]
-    for subject, examine in {"home": _home, "history": _history, "sandbox": _guards, "device": _device}.items():
+    examinations = {"home": _home, "settings": _config, "history": _history, "sandbox": _guards, "device": _device}
+    for subject, examine in examinations.items():
         try:
             findings.append(Finding(subject, examine(settings)))
         except (SeewhyError, OSError) as error:
             findings.append(Finding(subject, str(error), False))
-    return findings + [Finding(row["role"], f"{row['model']} ({row['status']})") for row in role_table(settings)]
+    try:
+        return findings + [Finding(row["role"], f"{row['model']} ({row['status']})") for row in role_table(settings)]
+    except SeewhyError as error:
+        return [*findings, Finding("models", str(error), False)]
+
+
+def set_damaged_files_aside(settings: Settings) -> Iterator[str]:
+    """Renames those of the settings, the record of models and the history that are damaged, and says so."""
+    try:
+        read_config(settings.home)
+    except ConfigError:
+        yield f"The default settings now apply; the old ones are in {set_aside(config_path(settings.home))}"
+    choices = Choices(settings.home)
+    try:
+        choices.read("roles")
+    except DamagedError:
+        yield f"The models will be chosen again; the old record is in {set_aside(choices.path)}"
+    with closing(RunStore(settings.home, settings.history_mb)) as store:
+        try:
+            store.check()
+        except DamagedError:
+            yield f"A new history starts; the old runs and corrections are in {store.set_aside()}"

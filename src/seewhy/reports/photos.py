@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from seewhy.core.errors import InputError
+from seewhy.core.errors import InputError, StorageError
 from seewhy.core.request import Request
 from seewhy.media.images import decode, digest_of, read_image_file
 from seewhy.media.scenes import image_bytes
@@ -40,7 +40,10 @@ def stored_photos(store: RunStore, sources: Sequence[Source]) -> list[Photo]:
     photos = []
     for source in sources:
         state = _file_state(source)
-        pixels = Image.open(io.BytesIO(store.picture(source.digest) or b"")).convert("RGB")
+        try:
+            pixels = Image.open(io.BytesIO(store.picture(source.digest) or b"")).convert("RGB")
+        except OSError:
+            raise StorageError(f"this run's picture in {store.path} is damaged; ask the question again") from None
         note = f"{source.path} {state}; this is the copy that the run saw" if state and source.path else ""
         photos.append(Photo(pixels, source.width, source.height, note, store.picture(source.depth_key)))
     return photos

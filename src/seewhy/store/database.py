@@ -1,10 +1,13 @@
 """SQLite files that only their owner can read."""
 
+import contextlib
 import os
 import sqlite3
 from pathlib import Path
 
 from seewhy.core.errors import StorageError
+
+JOURNAL_SUFFIXES = ("-wal", "-shm")
 
 
 def private_folder(folder: Path) -> Path:
@@ -25,6 +28,7 @@ def connect(path: Path, schema: str) -> sqlite3.Connection:
     connection = sqlite3.connect(path, timeout=30, check_same_thread=False)
     try:
         connection.execute("PRAGMA synchronous = NORMAL")
+        connection.execute("PRAGMA secure_delete = ON")
         if not connection.execute("PRAGMA user_version").fetchone()[0]:
             from filelock import FileLock
 
@@ -43,6 +47,21 @@ def connect_to_read(path: Path) -> sqlite3.Connection:
     # An immutable file is read without its journal, which must therefore hold nothing.
     is_whole = not journal.exists() or not journal.stat().st_size
     return sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro&immutable={is_whole:d}", uri=True)
+
+
+def scrub(connection: sqlite3.Connection) -> None:
+    """Leaves no copy of deleted rows in the file or its journal."""
+    # Deleted rows are overwritten, but pages that were once rearranged may hold copies of them. Rebuilding
+    # the file needs room, which a user who is deleting to make room may not have.
+    with contextlib.suppress(sqlite3.OperationalError):
+        connection.execute("VACUUM")
+    if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        raise sqlite3.OperationalError("another program is using it, so its journal still holds deleted text")
+
+
+def remove_database(path: Path) -> None:
+    for suffix in ("", *JOURNAL_SUFFIXES):
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
 def used_bytes(connection: sqlite3.Connection) -> int:

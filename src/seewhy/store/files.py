@@ -1,6 +1,7 @@
 """Writes files so that a failure leaves what was there before."""
 
 import contextlib
+import itertools
 import os
 import shutil
 from collections.abc import Iterator
@@ -10,6 +11,24 @@ from typing import BinaryIO
 from seewhy.core.errors import InputError, StorageError
 
 _NEARLY_FULL_BYTES = 1 << 20
+
+
+class DamagedError(StorageError):
+    """One of seewhy's own files no longer holds what was written."""
+
+    def __init__(self, path: Path, cause: object) -> None:
+        super().__init__(f"{path} is damaged ({cause}); `seewhy doctor --repair` sets it aside and starts a new one")
+
+
+def set_aside(path: Path, companions: tuple[str, ...] = ()) -> Path:
+    """Renames a damaged file, and those that add one of these suffixes to its name. Returns its new path."""
+    names = (Path(f"{path}.damaged{number if number > 1 else ''}") for number in itertools.count(1))
+    kept = next(name for name in names if not name.exists())
+    with as_storage_error(kept):
+        for suffix in (*companions, ""):
+            with contextlib.suppress(FileNotFoundError):
+                os.rename(f"{path}{suffix}", f"{kept}{suffix}")
+    return kept
 
 
 @contextlib.contextmanager

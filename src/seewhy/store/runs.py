@@ -11,8 +11,9 @@ from typing import Any
 
 from seewhy.core.errors import InputError, StorageError
 from seewhy.core.result import Result
-from seewhy.store.database import connect, connect_to_read, used_bytes
-from seewhy.store.files import obstacle
+from seewhy.store import groups
+from seewhy.store.database import JOURNAL_SUFFIXES, connect, connect_to_read, scrub, used_bytes
+from seewhy.store.files import DamagedError, as_storage_error, obstacle, set_aside
 
 SCHEMA_VERSION = 1
 _SCHEMA = f"""
@@ -54,6 +55,8 @@ class StoredRun:
     created: float
     sources: list[Source]
     result: Result
+    count: int = 1
+    """How many runs of its group it stands for in a list of entries."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,12 @@ def _storable(text: str) -> str:
     return text.encode("utf-8", "replace").decode()
 
 
+def _is_damage(error: Exception) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    signs = ("no such table", "no such column", "Could not decode", "unsupported file format")
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or str(error).startswith(signs)
+
+
 class RunStore:
     def __init__(self, home: Path, megabytes: int) -> None:
         self.path, self._limit = home / "runs.db", megabytes << 20
@@ -82,8 +91,10 @@ class RunStore:
     def _as_storage_error(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, OSError) as error:
+        except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
             self.close()  # The next use opens it afresh, when the disk may be in order again.
+            if _is_damage(error) or isinstance(error, UnicodeDecodeError):
+                raise DamagedError(self.path, str(error)[:80]) from None
             raise StorageError(f"cannot use the history in {self.path}: {obstacle(self.path) or error}") from None
 
     @contextlib.contextmanager
@@ -94,7 +105,9 @@ class RunStore:
     def _database(self) -> sqlite3.Connection:
         if not self._connection:
             self._connection = self._checked(connect(self.path, _SCHEMA))
-            self._connection.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;")
+            self._connection.execute("PRAGMA foreign_keys = ON")
+            if not groups.has_tables(self._connection):
+                self._connection.executescript(f"BEGIN IMMEDIATE; {groups.SCHEMA} COMMIT;")
         return self._connection
 
     def _checked(self, connection: sqlite3.Connection) -> sqlite3.Connection:
@@ -112,58 +125,101 @@ class RunStore:
             except sqlite3.OperationalError:
                 self.close()
                 with contextlib.closing(connect_to_read(self.path)) as database:
-                    return self._checked(database).execute(query, parameters).fetchall()
+                    if not groups.has_tables(self._checked(database)):
+                        database.executescript("PRAGMA temp_store = MEMORY;" + groups.TABLES.format(temporary="TEMP"))
+                    return database.execute(query, parameters).fetchall()
 
-    def add(self, result: Result, sources: Sequence[Source], pictures: Mapping[str, Callable[[], bytes]]) -> int:
-        """Stores a run and those of its previews that are new, and drops the oldest runs past the limit."""
+    def add(
+        self, result: Result, sources: Sequence[Source], pictures: Mapping[str, Callable[[], bytes]], group: str = ""
+    ) -> int:
+        """Stores a run and those of its previews that are new, and drops old runs past the limit."""
         searchable = _storable(" ".join([result.question, result.answer or "", *result.images]).casefold())
-        row = (time.time(), searchable, json.dumps([vars(source) for source in sources]), json.dumps(result.to_dict()))
+        texts = (searchable, json.dumps([vars(source) for source in sources]), json.dumps(result.to_dict()))
+        size, group = sum(map(len, texts)), _storable(group)
         with self._transaction() as database:
-            run = database.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
+            run = database.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?)", (time.time(), *texts)).lastrowid
+            assert run
             for key, render in pictures.items():
                 if not database.execute("SELECT 1 FROM pictures WHERE key = ?", (key,)).fetchone():
-                    database.execute("INSERT INTO pictures VALUES (?, ?)", (key, render()))
+                    database.execute("INSERT INTO pictures VALUES (?, ?)", (key, data := render()))
+                    size += len(data)
                 database.execute("INSERT INTO run_pictures VALUES (?, ?)", (run, key))
-            oldest = "DELETE FROM runs WHERE id = (SELECT min(id) FROM runs) AND id < ?"
-            while used_bytes(database) > self._limit and database.execute(oldest, (run,)).rowcount:
-                pass
-        assert run
+            if group:
+                groups.join(database, run, group, size)
+            while used_bytes(database) > self._limit:
+                old = groups.next_to_go(database, run, group, self._limit)
+                if not database.execute("DELETE FROM runs WHERE id = ?", (old,)).rowcount:
+                    break
         return run
 
-    def _runs(self, condition: str, *parameters: Any) -> list[StoredRun]:
-        rows = self._rows(f"SELECT id, created, sources, result FROM runs WHERE {condition}", *parameters)
-        return [
-            StoredRun(
-                created,
-                [Source(**source) for source in json.loads(sources)],
-                Result(**json.loads(result) | {"run": run}),
-            )
-            for run, created, sources, result in rows
-        ]
+    def _runs(self, chosen: str, *parameters: Any) -> list[StoredRun]:
+        """`chosen` selects each `run`, and the `count` that it stands for."""
+        query = f"SELECT id, created, sources, result, count FROM ({chosen}) JOIN runs ON id = run ORDER BY id DESC"
+        return [self._parsed(*row) for row in self._rows(query, *parameters)]
 
-    def search(self, text: str = "", limit: int = 20) -> list[StoredRun]:
-        return self._runs("instr(searchable, ?) ORDER BY id DESC LIMIT ?", _storable(text.casefold()), limit)
+    def _parsed(self, run: int, created: float, sources: str, result: str, count: int) -> StoredRun:
+        try:
+            seen = [Source(**source) for source in json.loads(sources)]
+            return StoredRun(created, seen, Result(**json.loads(result) | {"run": run}), count)
+        except (ValueError, TypeError):
+            raise DamagedError(self.path, f"run {run} cannot be read") from None
+
+    def search(self, text: str = "", limit: int = 20, group_of: int | None = None) -> list[StoredRun]:
+        """Lists the newest runs that hold the text: of all, or of one run's group."""
+        among = None if group_of is None else json.dumps(self.group_of(group_of))
+        chosen = (
+            "SELECT id AS run, 1 AS count FROM runs WHERE instr(searchable, ?1) "
+            "AND (?2 IS NULL OR id IN (SELECT value FROM json_each(?2))) ORDER BY id DESC LIMIT ?3"
+        )
+        return self._runs(chosen, _storable(text.casefold()), among, limit)
+
+    def entries(self, text: str = "", limit: int = 20) -> list[StoredRun]:
+        """Lists the newest runs that hold the text, with a group's last match standing for all its matches."""
+        chosen = (
+            "SELECT max(id) AS run, count(*) AS count FROM runs LEFT JOIN members ON members.run = id "
+            "WHERE instr(searchable, ?) GROUP BY coalesce(name, id) ORDER BY 1 DESC LIMIT ?"
+        )
+        return self._runs(chosen, _storable(text.casefold()), limit)
+
+    def group_of(self, run: int) -> list[int]:
+        """Lists the runs of the command that made this one, itself included."""
+        query = "SELECT run FROM members WHERE name = (SELECT name FROM members WHERE run = ?) ORDER BY run"
+        self._require([run])
+        return [member for (member,) in self._rows(query, run)] or [run]
+
+    def _require(self, runs: Sequence[int]) -> None:
+        query = "SELECT value FROM json_each(?) WHERE value IN (SELECT id FROM runs)"
+        if missing := set(runs) - {run for (run,) in self._rows(query, json.dumps(list(runs)))}:
+            raise InputError(f"there is no run {min(missing)} in the history")
 
     def get(self, run: int | None = None) -> StoredRun:
         """That run, or the last."""
-        found = self.search(limit=1) if run is None else self._runs("id = ?", str(run))
+        found = self.search(limit=1) if run is None else self._runs("SELECT ? AS run, 1 AS count", str(run))
         if not found:
             raise InputError("there are no stored runs yet" if run is None else f"there is no run {run} in the history")
         return found[0]
+
+    def photos_of(self, runs: Sequence[int]) -> list[str]:
+        """Lists the keys of those runs' pictures, among which are their photos' digests."""
+        self._require(runs)
+        query = "SELECT DISTINCT key FROM run_pictures WHERE run IN (SELECT value FROM json_each(?))"
+        return [key for (key,) in self._rows(query, json.dumps(list(runs)))]
 
     def picture(self, key: str) -> bytes | None:
         return next((data for (data,) in self._rows("SELECT data FROM pictures WHERE key = ?", key)), None)
 
     def delete(self, runs: Sequence[int] | None) -> int:
         """Deletes those runs, or all."""
-        for run in runs or []:
-            self.get(run)
+        self._require(runs or [])
         with self._transaction() as database:
             chosen = "DELETE FROM runs WHERE ?1 IS NULL OR id IN (SELECT value FROM json_each(?1))"
             count = database.execute(chosen, (None if runs is None else json.dumps(list(runs)),)).rowcount
-        with self._transaction() as database:
-            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        self._scrub()
         return count
+
+    def _scrub(self) -> None:
+        with self._as_storage_error():
+            scrub(self._database())
 
     def keep_correction(self, question: str, task: str, images: int, program: str) -> None:
         with self._transaction() as database:
@@ -182,6 +238,29 @@ class RunStore:
             count = database.execute("DELETE FROM corrections WHERE id = ?", (str(correction),)).rowcount
         if not count:
             raise InputError(f"there is no kept correction {correction}")
+        self._scrub()
+
+    def check(self) -> None:
+        """Reads the whole file, and raises `DamagedError` if it is not sound."""
+        for (verdict,) in self._rows("PRAGMA quick_check(1)"):
+            if verdict != "ok":
+                raise DamagedError(self.path, verdict.splitlines()[-1])
+        for table in ("pictures", "run_pictures", "corrections"):
+            self._rows(f"SELECT 1 FROM {table} LIMIT 1")
+        for (run,) in self._rows("SELECT id FROM runs WHERE NOT (json_valid(sources) AND json_valid(result))"):
+            self.get(run)
+
+    def set_aside(self) -> Path:
+        """Moves a damaged file out of the way, and returns where it went."""
+        self.close()
+        return set_aside(self.path, JOURNAL_SUFFIXES)
+
+    def remove_damaged_copies(self) -> list[Path]:
+        copies = sorted(self.path.parent.glob(f"{self.path.name}.damaged*"))
+        for copy in copies:
+            with as_storage_error(copy):
+                copy.unlink()
+        return copies
 
     def close(self) -> None:
         if self._connection:

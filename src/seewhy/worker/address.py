@@ -1,26 +1,55 @@
-"""Where a home's worker listens, and what must match for a client to use it."""
+"""Where a home's workers listen, and what must match for a client to use one."""
 
 import hashlib
 import os
 import stat
 import sys
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from seewhy.installation import fingerprint
 from seewhy.settings import MODEL_SETTINGS, Settings
 
+SOLE_WORKER = "socket"
+"""Where version 0.3 listens, with one worker for all identities."""
 _LONGEST_SOCKET_PATH = 100
+_NAME_LENGTH = 8
 _RELEVANT_VARIABLES = ("OPENAI_", "HF_", "CUDA_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "ALL_PROXY", "SSL_CERT")
 
 
-def worker_folder(home: Path) -> Path:
+@dataclass(frozen=True)
+class Address:
+    """The files of one identity's worker."""
+
+    socket: Path
+
+    @property
+    def lock(self) -> Path:
+        """Held while the worker lives. It holds the process id, and is touched at each request."""
+        return self.socket.with_suffix(".lock")
+
+    @property
+    def log(self) -> Path:
+        return self.socket.with_suffix(".log")
+
+    def remove(self) -> None:
+        """Only the lock's holder may."""
+        for path in (self.socket, self.log, self.lock):
+            path.unlink(missing_ok=True)
+
+
+def address_of(home: Path, identity: str) -> Address:
+    return Address(worker_folder(home) / identity[:_NAME_LENGTH])
+
+
+def worker_folder(home: Path, *, create: bool = True) -> Path:
     """Only its owner can enter it. Raises `OSError` if there can be no such folder."""
     folder = home / "worker"
-    if len(os.fsencode(folder / "socket")) > _LONGEST_SOCKET_PATH:
+    if len(os.fsencode(folder / SOLE_WORKER)) > _LONGEST_SOCKET_PATH:
         folder = Path("/tmp", f"seewhy-{os.getuid()}-{hashlib.sha256(os.fsencode(home)).hexdigest()[:16]}")
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder.mkdir(mode=0o700, exist_ok=True)
+    if create:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, exist_ok=True)
     status = folder.lstat()
     if status.st_uid != os.getuid() or not stat.S_ISDIR(status.st_mode) or status.st_mode & 0o077:
         raise PermissionError(f"{folder} is not private to this user")
@@ -28,8 +57,8 @@ def worker_folder(home: Path) -> Path:
 
 
 def resident_settings(settings: Settings) -> Settings:
-    """Each request says for itself whether to use the cache and the history."""
-    return replace(settings, cache=True, history=True)
+    """Each request says for itself whether to use the cache. With the history off, a worker writes nothing at all."""
+    return replace(settings, cache=True)
 
 
 def identity(settings: Settings) -> str:

@@ -1,7 +1,6 @@
 """The resident worker: one engine behind an owner-only socket, serving one request at a time."""
 
 import contextlib
-import fcntl
 import itertools
 import json
 import os
@@ -19,7 +18,8 @@ from typing import Any
 from seewhy.core.request import Progress, Request
 from seewhy.runtime.memory import release_freed_memory
 from seewhy.settings import Settings
-from seewhy.worker.address import identity, worker_folder
+from seewhy.worker.address import Address, address_of
+from seewhy.worker.residents import dismiss_sole_worker, occupying, should_make_way
 
 _POLL_SECONDS = 1.0
 _CLIENT_SECONDS = 30.0
@@ -65,36 +65,43 @@ def _ending_if_abandoned(connection: socket.socket) -> Iterator[None]:
         watcher.join()
 
 
-def serve(settings: Settings) -> None:
-    folder = worker_folder(settings.home)
-    with (folder / "lock").open("a+") as lock, socket.socket(socket.AF_UNIX) as listener:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+def _mark_used(address: Address) -> None:
+    with contextlib.suppress(OSError):
+        os.utime(address.lock)
+
+
+def serve(settings: Settings, identity: str) -> None:
+    address = address_of(settings.home, identity)
+    with occupying(address) as lock, socket.socket(socket.AF_UNIX) as listener:
+        if not lock:
             return
         lock.truncate(0)
         print(os.getpid(), file=lock, flush=True)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        address = folder / "socket"
-        address.unlink(missing_ok=True)
-        try:
-            listener.bind(str(address))
-            address.chmod(0o600)
+        address.socket.unlink(missing_ok=True)
+        with contextlib.suppress(SystemExit):
+            listener.bind(str(address.socket))
+            address.socket.chmod(0o600)
             listener.listen(128)
-            _accept_until_idle(listener, address, settings)
-        finally:
-            address.unlink(missing_ok=True)
+            dismiss_sole_worker(address.socket.parent)
+            _accept_until_idle(listener, address, settings, identity)
+        address.remove()  # After a crash, the log stays.
 
 
-def _accept_until_idle(listener: socket.socket, address: Path, settings: Settings) -> None:
-    ours = identity(settings)
+def _accept_until_idle(listener: socket.socket, address: Address, settings: Settings, ours: str) -> None:
     from seewhy.engine import Engine
     from seewhy.tasks.dispatch import perform
 
     listener.settimeout(_POLL_SECONDS)
     last_used, served = time.monotonic(), itertools.count(1)
     with Engine(settings) as engine:
-        while address.exists() and time.monotonic() - last_used < settings.worker_idle_seconds:
+        while address.socket.exists():
+            idle_seconds = time.monotonic() - last_used
+            is_wanted = select.select([listener], [], [], 0)[0]
+            if not is_wanted and (
+                idle_seconds > settings.worker_idle_seconds or should_make_way(settings.home, idle_seconds)
+            ):
+                return
             with contextlib.suppress(TimeoutError, _ClientGone), listener.accept()[0] as connection:
                 connection.settimeout(_CLIENT_SECONDS)
                 with connection.makefile("rb") as lines:
@@ -104,10 +111,12 @@ def _accept_until_idle(listener: socket.socket, address: Path, settings: Setting
                 message = json.loads(line)
                 if message["identity"] != ours:
                     return
+                _mark_used(address)
                 _send(connection, accepted=True)
                 with _ending_if_abandoned(connection):
                     result = perform(engine, Request(**message["request"]), partial(_report, connection))
                 last_used = time.monotonic()
+                _mark_used(address)
                 _send(connection, result=result.to_dict())
                 engine.sandbox.prepare()
                 if next(served) % _REQUESTS_BETWEEN_TRIMS == 0:
@@ -116,4 +125,4 @@ def _accept_until_idle(listener: socket.socket, address: Path, settings: Setting
 
 if __name__ == "__main__":
     given = json.loads(sys.argv[1])
-    serve(Settings(**given | {"home": Path(given["home"])}))
+    serve(Settings(**given | {"home": Path(given["home"])}), sys.argv[2])
