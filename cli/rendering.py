@@ -18,7 +18,6 @@ from seewhy.reports.trace import printable
 if TYPE_CHECKING:
     from seewhy.reports.photos import Photo
 
-_PICTURE_COLUMNS, _PICTURE_ROWS = 64, 20
 _MOST_STEPS_A_LINE = 6
 _MOST_GAME_COLUMNS = 8
 
@@ -90,13 +89,11 @@ def show_change(before: Result, program: str, after: Result) -> None:
 
 def _show_photos(screen: Console, result: Result, photos: "Sequence[Photo]") -> None:
     if photos and sys.stdout.isatty() and not screen.no_color:
-        from textual_image.renderable import HalfcellImage, Image
-
         from seewhy.reports.pictures import annotated
 
-        picture = annotated(photos, trace.marks(result), labels=Image is not HalfcellImage)
-        columns = min(_PICTURE_COLUMNS, screen.width, max(round(2 * _PICTURE_ROWS * picture.width / picture.height), 1))
-        screen.print(Image(picture, columns, max(round(columns * picture.height / picture.width / 2), 1)))
+        from .thumbnail import show_picture
+
+        show_picture(screen, lambda is_sharp: annotated(photos, trace.marks(result), labels=is_sharp))
     for photo in photos:
         if photo.note:
             screen.print(text(photo.note, "yellow"))
