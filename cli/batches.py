@@ -27,7 +27,7 @@ _MOST_FAILURES_NOTED = 10
 def batch(
     file: Annotated[Path, typer.Argument(help="CSV, TSV, JSON, JSON Lines or xlsx, with image and question columns.")],
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="The .jsonl or .csv to write or resume.")
+        Path, typer.Option("--output", "-o", metavar="FILE", help="The .jsonl, .csv or .xlsx to write or resume.")
     ],
     settings: Settings,
     mode: Mode = "auto",
@@ -53,7 +53,7 @@ def batch(
     _report(summary, output, as_json=as_json)
     if html:
         write_gallery(html, file.name, summary.answered())
-    raise typer.Exit(1 if summary.paths["error"] else 0)
+    raise typer.Exit(1 if summary.paths["error"] or summary.file.unrenewed else 0)
 
 
 def _counted(count: int, noun: str = "row") -> str:
@@ -63,17 +63,23 @@ def _counted(count: int, noun: str = "row") -> str:
 def _report(summary: "Summary", output: Path, *, as_json: bool) -> None:
     if summary.kept:
         note(f"Kept {_counted(summary.kept)} from an earlier run.")
-    if summary.file.outdated:
-        note(
-            f"Replaced {_counted(summary.file.outdated)} that had failed, or whose text, image or settings had changed."
-        )
+    file = summary.file
+    if file.replaced:
+        note(f"Replaced {_counted(file.replaced)} that had failed, or whose image or settings had changed.")
+    if file.set_aside:
+        note(f"Moved {_counted(file.set_aside, 'answer')} that no row has a place for to {file.aside}.")
+    if file.unrenewed:
+        note(f"Left the earlier answer in {_counted(len(file.unrenewed))} that could not be answered now:")
+    for position, message in islice(sorted(file.unrenewed.items()), _MOST_FAILURES_NOTED):
+        note(f"  row {position}: {message}")
     program, vlm, errors = (summary.paths[name] for name in ("program", "vlm", "error"))
     failures = (f"row {row.position}: {result.error['message']}" for row, result in summary.answered() if result.error)
     for failure in islice(failures, min(errors, _MOST_FAILURES_NOTED)):
         note(failure)
     rows = len(summary.rows)
     if as_json:
-        print_json({"rows": rows, "program": program, "vlm": vlm, "error": errors, "accuracy": summary.accuracy})
+        counts = {"rows": rows, "program": program, "vlm": vlm, "error": errors, "accuracy": summary.accuracy}
+        print_json(counts | {"unrenewed": len(file.unrenewed)})
         return
     note(f"{_counted(rows)} in {output}: {program:,} by program, {vlm:,} by the VLM, {_counted(errors, 'error')}")
     if summary.accuracy is not None:

@@ -191,3 +191,104 @@ def test_null_in_a_table_means_that_nothing_matches(tmp_path):
 def test_a_blank_column_does_not_shift_a_games_table(tmp_path):
     (tmp_path / "game.csv").write_text(",A,,B\nblue,1,,1\ncyan,1\n")
     assert read_matrix(tmp_path / "game.csv")["fit"] == [[1, 1], [1, 0]]
+
+
+def one_row(tmp_path, **cells):
+    with (tmp_path / "q.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(zip(*({"image": "a.jpg", "question": "Red?"} | cells).items(), strict=True))
+    return read_questions(tmp_path / "q.csv")[0]
+
+
+@pytest.mark.parametrize(
+    "header", ["filename,prompt", "File name,Questions", "file,query", "path,Question", "photo,prompt"]
+)
+def test_other_usual_headings(tmp_path, header):
+    (tmp_path / "q.csv").write_text(f"{header}\na.jpg,Red?")
+    assert essentials(tmp_path / "q.csv") == [(["a.jpg"], "Red?", [])]
+
+
+def test_a_looser_heading_beside_a_surer_one_is_an_extra_column(tmp_path):
+    (tmp_path / "q.csv").write_text("file,prompt,image_path,query,path\nx,y,a.jpg,Red?,z")
+    [row] = read_questions(tmp_path / "q.csv")
+    assert (row.images, row.question, row.columns) == (["a.jpg"], "Red?", {"file": "x", "prompt": "y", "path": "z"})
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("q.csv", "Survey\nBild;Frage\na.jpg;Rot?"), ("q.json", '[{"Bild": 1, "Frage": 2}]')]
+)
+def test_unknown_headings_are_shown(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(InputError, match="found 'Bild', 'Frage'"):
+        read_questions(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("cell", "images"),
+    [
+        ('["mum\'s cat.jpg", "b, c.jpg"]', ["mum's cat.jpg", "b, c.jpg"]),
+        (r'["photos/caf\u00e9.jpg"]', ["photos/café.jpg"]),
+        (str(["mum's cat.jpg", "a\\b.jpg"]), ["mum's cat.jpg", "a/b.jpg"]),
+        (r'["photos\new.jpg"]', ["photos/new.jpg"]),
+        ("[a.jpg, b.jpg]", ["a.jpg", "b.jpg"]),
+        ("\"my photo.jpg\" | 'b.jpg'", ["my photo.jpg", "b.jpg"]),
+        (r'"C:\My photos\a.jpg"', ["C:/My photos/a.jpg"]),
+        ("file:///photos/caf%C3%A9%20#1.jpg", ["/photos/café #1.jpg"]),
+        ("file://localhost/a.jpg|file:///C:/a.jpg", ["/a.jpg", "C:/a.jpg"]),
+        ("'tis 100%20.jpg", ["'tis 100%20.jpg"]),
+    ],
+)
+def test_images_as_people_paste_them(tmp_path, cell, images):
+    assert one_row(tmp_path, image=cell).images == images
+
+
+def test_a_list_of_answers_in_a_cell(tmp_path):
+    assert one_row(tmp_path, answer='["mum\'s", "her"]').answers == ["mum's", "her"]
+    assert one_row(tmp_path, answer="[1, 2]").answers == ["[1, 2]"]
+
+
+def test_a_tolerance_is_a_share(tmp_path):
+    for cell, share in {"": 0, "NaN": 0, "n/a": 0, "0.05": 0.05, "0,05": 0.05, "5 %": 0.05, "５％": 0.05}.items():
+        assert one_row(tmp_path, answer="3", tolerance=cell).tolerance == share
+    for cell in ("5", "-0.1", "inf", "some"):
+        with pytest.raises(InputError, match="line 2: the tolerance must be"):
+            one_row(tmp_path, answer="3", tolerance=cell)
+
+
+@pytest.mark.parametrize("separator", "\t,")
+def test_quotes_that_are_part_of_the_text(tmp_path, separator):
+    typed = ['"STOP" is written on the sign.', '"GO" or "STOP"', '"Is it\n""red""?"', '"Why?" ', ""]
+    lines = [f"image{separator}question", *(f"a.jpg{separator}{text}" for text in typed)]
+    (tmp_path / "q.tsv").write_text("\n".join(lines))
+    *rows, last = read_questions(tmp_path / "q.tsv")
+    assert [row.question for row in rows] == [*typed[:2], 'Is it\n"red"?', "Why?"]
+    assert "line 7" in last.problem
+
+
+def test_merged_cells_belong_to_each_of_their_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for cells in (["Survey"], ["image", "question"], ["a.jpg", "Red?"], [None, "Blue?"], [], ["b.jpg", "Why?"]):
+        book.active.append(cells)
+    for merged in ("A1:B1", "A3:A5", "A6:A9"):
+        book.active.merge_cells(merged)
+    book.save(tmp_path / "q.xlsx")
+    assert essentials(tmp_path / "q.xlsx") == [
+        (["a.jpg"], "Red?", []),
+        (["a.jpg"], "Blue?", []),
+        (["b.jpg"], "Why?", []),
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8"])
+@pytest.mark.parametrize("text", ["Köln?", "Steht da „Fuß“?", "«\xa0café\xa0» ou CAFÉ\xa0?", "It’s 5°C ±2, or €3…"])
+def test_each_promised_encoding_is_read_rightly(tmp_path, encoding, text):
+    (tmp_path / "q.tsv").write_bytes(f"image\tquestion\na.jpg\t{text}".encode(encoding))
+    assert read_questions(tmp_path / "q.tsv")[0].question == text
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("text", ["Köln", "Wrocław", "Ávila", "Москва", "it’s"])
+@pytest.mark.parametrize("stray", [b"\x92", b"\xe9", b"\x81"])
+def test_a_stray_byte_is_named_and_garbles_nothing(tmp_path, mark, text, stray):
+    (tmp_path / "q.csv").write_bytes(f"{mark}image,question\r\na.jpg,{text}?\r\n".encode() + stray + b".jpg,Red?")
+    with pytest.raises(InputError, match=r"q\.csv, line 3: a byte"):
+        read_questions(tmp_path / "q.csv")

@@ -1,6 +1,6 @@
 import csv
 import json
-from pathlib import Path
+import tempfile
 
 import pytest
 from PIL import Image
@@ -11,28 +11,6 @@ from seewhy.batch.questions import Row
 from seewhy.batch.running import one_by_one, run_batch
 from seewhy.batch.scoring import is_right
 from seewhy.core.errors import ModelSettingError
-
-
-@pytest.fixture
-def questions(tmp_path, photo, models):
-    models.plans = {"How many dogs?": 'scene.count("dogs")', "Is there a cat?": 'scene.exists("cat")'}
-    Image.open(photo).rotate(180).save(tmp_path / "other.png")
-    rows = [
-        "1,photo.png,How many dogs?,two",
-        "1,other.png,Is there a cat?,no",
-        "2,gone.png,Is there a cat?,no",
-        "3,photo.png,=1+1,2",
-    ]
-    (tmp_path / "q.csv").write_text("\n".join(["id,image,question,answer", *rows]))
-    return tmp_path / "q.csv"
-
-
-@pytest.fixture
-def batch(engine, questions):
-    def run(output, mode="auto", on_progress=lambda *_: None):
-        return run_batch(questions, output, mode, engine.settings, one_by_one(engine.perform), on_progress)
-
-    return run
 
 
 def test_rows_come_out_in_order_and_a_bad_one_stops_nothing(batch, tmp_path):
@@ -58,16 +36,16 @@ def test_a_file_cut_anywhere_resumes_to_every_row_once(batch, tmp_path, name):
         assert [result.details["row"]["position"] for result in summary.file.results()] == [1, 2, 3, 4]
         kept = whole[: whole.rfind(b"}\n" if name == "out.jsonl" else b"\r\n", 0, cut) + 1]
         assert output.read_bytes().startswith(kept)
-    assert summary.kept == 3
+    assert summary.kept == 2
 
 
 def test_changed_rows_images_and_settings_are_redone(batch, questions, tmp_path):
     output = tmp_path / "out.jsonl"
     batch(output)
-    assert batch(output).kept == 4
+    assert batch(output).kept == 3
     questions.write_text(questions.read_text().replace("=1+1", "Why?"))
     Image.new("RGB", (9, 9)).save(tmp_path / "other.png")
-    assert batch(output).kept == 2
+    assert batch(output).kept == 1
     assert batch(output, "vlm").kept == 0
     assert len(output.read_text().splitlines()) == 4
 
@@ -136,15 +114,15 @@ def test_a_renamed_question_file_resumes(batch, engine, questions, tmp_path):
     batch(tmp_path / "out.jsonl")
     (tmp_path / "new.csv").write_text(questions.read_text().replace("=1+1", "Why?"))
     carry = one_by_one(engine.perform)
-    assert run_batch(tmp_path / "new.csv", tmp_path / "out.jsonl", "auto", engine.settings, carry, print).kept == 3
+    assert run_batch(tmp_path / "new.csv", tmp_path / "out.jsonl", "auto", engine.settings, carry, print).kept == 2
 
 
 def test_results_that_name_no_folder_resume(batch, tmp_path):
     output = tmp_path / "out.jsonl"
     batch(output)
     output.write_text(output.read_text().replace('"folder": ".", ', ""))
-    assert batch(output).kept == 4
-    assert batch(output, "vlm").file.outdated == 4
+    assert batch(output).kept == 3
+    assert batch(output, "vlm").file.replaced == 4
 
 
 def test_a_mistyped_model_costs_no_earlier_result(batch, models, tmp_path, monkeypatch):
@@ -172,16 +150,44 @@ def test_the_input_is_never_overwritten(batch, questions, tmp_path):
         batch(tmp_path / "link.csv")
 
 
-def test_a_second_run_on_the_same_output_is_refused(batch, tmp_path):
+def test_a_second_run_on_the_same_output_is_refused_whatever_its_temporary_folder(batch, tmp_path, monkeypatch):
+    def second(*_):
+        (tmp_path / "other").mkdir()
+        monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "other"))
+        (tmp_path / "other/link.jsonl").symlink_to(tmp_path / "out.jsonl")
+        batch(tmp_path / "other/link.jsonl")
+
     with pytest.raises(InputError, match="another run"):
-        batch(tmp_path / "out.jsonl", on_progress=lambda *_: batch(tmp_path / "out.jsonl"))
+        batch(tmp_path / "out.jsonl", on_progress=second)
+    batch(tmp_path / "out.jsonl")
+    assert not list(tmp_path.glob(".*"))
 
 
-def test_results_in_format_1_can_be_read():
-    from seewhy.batch.formats import JsonLines
+def test_a_batchs_requests_share_a_group_of_their_own(batch, requests, tmp_path):
+    batch(tmp_path / "one.jsonl")
+    batch(tmp_path / "two.jsonl")
+    first, second = ({request.group for request in half} for half in (requests[:4], requests[4:]))
+    assert len(first) == len(second) == 1
+    assert len(first | second | {""}) == 3
 
-    result = JsonLines().decode(Path(__file__).with_name("format_1.jsonl").read_bytes())
-    assert (result.answer, result.details["row"]["position"]) == ("2", 1)
+
+@pytest.mark.parametrize(
+    ("expected", "given", "tolerance", "right"),
+    [
+        ("100", "105", 0.05, True),
+        ("100", "94", 0.05, False),
+        ("100", "105", 0, False),
+        ("0.3", "0.315", 0.05, True),
+        ("-20", "-21", 0.05, True),
+        ("20", "-20", 0.05, False),
+        ("1,200", "$1190.", 0.05, True),
+        ("0", "0.01", 0.5, False),
+        ("red", "Red", 0.05, True),
+        ("100", "100 or 7", 0.05, False),
+    ],
+)
+def test_a_number_is_right_within_the_tolerance(expected, given, tolerance, right):
+    assert is_right(Row(1, "", answers=[expected], tolerance=tolerance), Result(answer=given)) is right
 
 
 def test_eval_compares_modes_on_the_same_rows(engine, questions):

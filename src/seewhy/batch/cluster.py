@@ -4,9 +4,10 @@ import json
 import logging
 import math
 import os
+import uuid
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from seewhy.batch.questions import Row
 from seewhy.batch.running import Carrier, answer_row
@@ -17,19 +18,39 @@ from seewhy.settings import Settings
 LOCAL = "local"
 _ROWS_A_BLOCK = 8
 _CORES_AN_ENGINE = 2
+_BYTES_AN_ENGINE = 3 << 30
+_THREAD_VARIABLES = ("OMP_NUM_THREADS", "RAYON_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 
 
 class _EngineActor:
-    def __init__(self, overrides: dict[str, Any], mode: str, record: bool) -> None:
+    def __init__(self, overrides: dict[str, Any], mode: str, record: bool, group: str, cores: int) -> None:
+        # Ray only counts cores. Each library would start a thread for every core of the node.
+        os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(cores)))
         from seewhy.engine import Engine
+        from seewhy.runtime.bundle import limit_threads
         from seewhy.tasks.dispatch import perform
 
-        self._perform, self._mode, self._record = partial(perform, Engine(**overrides)), mode, record
+        limit_threads(cores)
+        self._answer = partial(answer_row, partial(perform, Engine(**overrides)), mode=mode, record=record, group=group)
 
     def __call__(self, item: dict[str, Any]) -> dict[str, Any]:
         row = Row(**json.loads(item["row"]))
-        result = answer_row(self._perform, row, self._mode, record=self._record)
-        return {"position": row.position, "result": json.dumps(result.to_dict())}
+        return {"position": row.position, "result": json.dumps(self._answer(row).to_dict())}
+
+
+class Share(NamedTuple):
+    cores: int
+    memory: int
+    engines: int
+    """How many such shares the nodes hold."""
+
+
+def share_of(nodes: Sequence[dict[str, float]]) -> Share:
+    """What one engine asks for, given each node's resources: never more than the best node has, or it would wait."""
+    cores = int(max(min(_CORES_AN_ENGINE, max(node.get("CPU", 0) for node in nodes)), 1))
+    able = [(node["CPU"] // cores, node.get("memory", 0)) for node in nodes if node.get("CPU", 0) >= cores]
+    memory = int(min(_BYTES_AN_ENGINE, max((room for _, room in able), default=_BYTES_AN_ENGINE)))
+    return Share(cores, memory, int(sum(min(count, room // memory) if memory else count for count, room in able)))
 
 
 def on_ray(address: str, settings: Settings) -> Carrier:
@@ -39,14 +60,15 @@ def on_ray(address: str, settings: Settings) -> Carrier:
         is_local = address == LOCAL
         overrides = {name: value for name, value in vars(settings).items() if is_local or name != "home"}
         try:
-            cores = [node["Resources"].get("CPU", 0) for node in ray.nodes() if node["Alive"]]
-            each = max(min(_CORES_AN_ENGINE, max(cores)), 1)
+            share = share_of([node["Resources"] for node in ray.nodes() if node["Alive"]])
             blocks = math.ceil(len(rows) / _ROWS_A_BLOCK)
-            engines = int(sum(count // each for count in cores))
-            pool = ray.data.ActorPoolStrategy(min_size=1, max_size=max(min(engines, blocks), 1))
-            dataset = ray.data.from_items([{"row": json.dumps(vars(row))} for row in rows], override_num_blocks=blocks)
-            answered = dataset.map(
-                _EngineActor, fn_constructor_args=(overrides, mode, is_local), compute=pool, num_cpus=each
+            items = [{"row": json.dumps(vars(row) | {"columns": {}})} for row in rows]
+            answered = ray.data.from_items(items, override_num_blocks=blocks).map(
+                _EngineActor,
+                fn_constructor_args=(overrides, mode, is_local, uuid.uuid4().hex, share.cores),
+                compute=ray.data.ActorPoolStrategy(min_size=1, max_size=max(min(share.engines, blocks), 1)),
+                num_cpus=share.cores,
+                memory=share.memory,
             )
             for item in answered.iter_rows():
                 yield int(item["position"]), Result(**json.loads(item["result"]))

@@ -1,28 +1,40 @@
-"""A result as one record of a JSON Lines or CSV file, and back."""
+"""Results in a JSON Lines or CSV file, which grows by one record at a time."""
 
 import csv
 import io
 import json
+import os
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import fields
+from pathlib import Path
 from typing import Any, BinaryIO, Protocol
 
+from seewhy.batch.cells import Table, as_cell
+from seewhy.batch.tables import MAX_FILE_BYTES
 from seewhy.core.result import Result
+from seewhy.store.files import replacing
+
+NOT_RESULTS = (ValueError, TypeError, LookupError, AttributeError, RecursionError, csv.Error)
+"""What reading raises for a file that holds anything else."""
+_NOT_DATA = set(dir(Result)) - {field.name for field in fields(Result)}
 
 
 class Format(Protocol):
-    header: bytes
+    path: Path
+    is_whole: bool
+    """Whether the file, as last read or changed, is just what `write` makes of its records."""
 
-    def encode(self, result: Result) -> bytes: ...
+    def encode(self, result: Result) -> object:
+        """Equal for results that the file would hold alike."""
 
-    def decode(self, record: bytes) -> Result:
-        """Raises `ValueError`, `TypeError` or `LookupError` for a record that is not a result."""
+    def read(self, blanks: Iterable[Result]) -> Iterator[Result]:
+        """Passes over a last record that was cut off, if it is the start of a result for one of `blanks`."""
 
-    def records(self, file: BinaryIO) -> Iterator[bytes]:
-        """Whole records only: one that was cut off is left out."""
+    def write(self, results: Iterable[Result]) -> None:
+        """Replaces the file in one step."""
 
-    def is_cut_off(self, rest: bytes, blanks: Iterable[Result], *, is_first: bool) -> bool:
-        """Whether what follows the whole records is the start of a record for one of these rows."""
+    def append(self, result: Result) -> None: ...
 
 
 def _begin_alike(first: bytes, second: bytes) -> bool:
@@ -37,20 +49,60 @@ def _is_json(data: bytes) -> bool:
     return True
 
 
+def _append(path: Path, record: bytes) -> None:
+    end = path.stat().st_size if path.exists() else 0
+    try:
+        with path.open("ab") as file:
+            file.write(record)
+    except OSError:
+        if path.exists():
+            os.truncate(path, end)
+        raise
+
+
+def to_json(result: Result) -> bytes:
+    return json.dumps(result.to_dict()).encode() + b"\n"
+
+
+def from_json(record: bytes) -> Result:
+    """A key that the record lacks takes its default, and one that `Result` lacks is kept for writing back."""
+    result = Result()
+    vars(result).update((name, value) for name, value in json.loads(record).items() if name not in _NOT_DATA)
+    return result
+
+
 class JsonLines:
-    header = b""
     _RUN = re.compile(rb'\{"run": (null|\d+), "id": ')
 
+    def __init__(self, path: Path, *, is_private: bool = False) -> None:
+        """Nobody else would give a file the name of a private one, so any start of a record there is ours."""
+        self.path, self.is_whole, self._is_private = path, False, is_private
+
     def encode(self, result: Result) -> bytes:
-        return json.dumps(result.to_dict()).encode() + b"\n"
+        return to_json(result)
 
-    def decode(self, record: bytes) -> Result:
-        return Result(**json.loads(record))
+    def read(self, blanks: Iterable[Result] = ()) -> Iterator[Result]:
+        self.is_whole = self.path.exists()
+        if not self.is_whole:
+            return
+        with self.path.open("rb") as file:
+            for number, line in enumerate(file):
+                if line.endswith(b"\n"):
+                    yield from_json(line)
+                elif self._is_private or self._is_cut_off(line, blanks, is_first=not number):
+                    self.is_whole = False
+                else:
+                    raise ValueError("the last line is not a result")
 
-    def records(self, file: BinaryIO) -> Iterator[bytes]:
-        return (line for line in file if line.endswith(b"\n"))
+    def write(self, results: Iterable[Result]) -> None:
+        with replacing(self.path) as draft:
+            draft.writelines(map(to_json, results))
+        self.is_whole = True
 
-    def is_cut_off(self, rest: bytes, blanks: Iterable[Result], *, is_first: bool) -> bool:
+    def append(self, result: Result) -> None:
+        _append(self.path, to_json(result))
+
+    def _is_cut_off(self, rest: bytes, blanks: Iterable[Result], *, is_first: bool) -> bool:
         rest = rest.rstrip(b"\0")  # A power cut can leave zeros in place of the last bytes.
         if not (run := self._RUN.match(rest)):
             # So little is a sign of a record only after other records.
@@ -58,65 +110,82 @@ class JsonLines:
             return is_opening and not is_first
         if _is_json(rest) and b'"row": {"file": ' not in rest:  # Such as what `ask --json` printed.
             return False
-        openings = (self.encode(blank).partition(b'"id": ')[2].partition(b'"answer": ')[0] for blank in blanks)
+        openings = (to_json(blank).partition(b'"id": ')[2].partition(b'"answer": ')[0] for blank in blanks)
         return any(_begin_alike(rest[run.end() :], opening) for opening in openings)
 
 
-def _inert(value: Any) -> str:
+def _inert(value: str | float) -> str:
     """Spreadsheets run a cell that starts like a formula, unless an apostrophe comes first."""
-    text = "" if value is None else str(value).replace("\0", "")
-    is_risky = re.match(r"\s*[=+\-@＝＋－＠]|[\t\r']", text) and not re.fullmatch(r"-\d+(\.\d+)?", text)
-    return f"'{text}" if is_risky else text
+    if not isinstance(value, str):
+        return str(value)
+    is_risky = re.match(r"\s*[=+\-@＝＋－＠]|[\t\r']", value) and not re.fullmatch(r"-\d+(\.\d+)?(e[+-]\d+)?", value)
+    return f"'{value}" if is_risky else value
 
 
-def _csv_line(cells: Iterable[Any]) -> bytes:
+def _csv_line(cells: Iterable[str | float]) -> bytes:
     buffer = io.StringIO()
     csv.writer(buffer).writerow(map(_inert, cells))
-    return buffer.getvalue().encode("utf-8", "replace")
+    return buffer.getvalue().encode()
+
+
+def _csv_cells(record: bytes) -> list[Any]:
+    csv.field_size_limit(MAX_FILE_BYTES)
+    [values] = csv.reader(io.StringIO(record.decode("utf-8-sig"), newline=""))
+    return [value.removeprefix("'") for value in values]
+
+
+def _csv_records(file: BinaryIO) -> Iterator[tuple[bytes, bool]]:
+    """Each record, and whether it is complete."""
+    lines, quotes = [], 0
+    for line in file:
+        lines.append(line)
+        quotes += line.count(b'"')
+        if line.endswith(b"\n") and quotes % 2 == 0:
+            yield b"".join(lines), True
+            lines = []
+    if lines:
+        yield b"".join(lines), False
 
 
 class Csv:
-    _PLAIN = ("id", "question", "answer", "source", "confidence", "fallback_reason", "seconds", "run", "program")
-    _COLUMNS = (
-        *("id", "images", "question", "answer", "source", "confidence", "fallback_reason", "boxes", "error"),
-        *("seconds", "run", "program", "models", "row"),
-    )
-    # The byte-order mark makes Excel read the file as UTF-8.
-    header = f"\ufeff{','.join(_COLUMNS)}\r\n".encode()
+    def __init__(self, path: Path, table: Table) -> None:
+        self.path, self.is_whole, self._table = path, False, table
+        # The byte-order mark makes Excel read the file as UTF-8.
+        self._header = "\ufeff".encode() + _csv_line(table.header)
 
     def encode(self, result: Result) -> bytes:
-        cells = {name: getattr(result, name) for name in self._PLAIN} | {
-            "images": "|".join(result.images),
-            "boxes": json.dumps(result.boxes) if result.boxes else "",
-            "error": result.error and f"{result.error['kind']}: {result.error['message']}",
-            "models": json.dumps(result.models),
-            "row": json.dumps(result.details["row"]),
-        }
-        return _csv_line(cells[name] for name in self._COLUMNS)
+        return _csv_line(self._table.cells(result))
 
-    def decode(self, record: bytes) -> Result:
-        [values] = csv.reader(io.StringIO(record.decode(), newline=""))
-        cells = dict(zip(self._COLUMNS, (value.removeprefix("'") for value in values), strict=True))
-        kind, _, message = cells["error"].partition(": ")
-        plain: dict[str, Any] = {name: cells[name] or None for name in self._PLAIN}
-        plain.update(question=cells["question"], confidence=float(cells["confidence"]), seconds=float(cells["seconds"]))
-        return Result(
-            **plain,
-            images=cells["images"].split("|"),
-            boxes=json.loads(cells["boxes"] or "[]"),
-            error={"kind": kind, "message": message} if kind else None,
-            models=json.loads(cells["models"]),
-            details={"row": json.loads(cells["row"])},
-        )
+    def read(self, blanks: Iterable[Result]) -> Iterator[Result]:
+        self.is_whole = False
+        if not self.path.exists():
+            return
+        with self.path.open("rb") as file:
+            records = _csv_records(file)
+            first, is_complete = next(records, (b"", False))
+            if not is_complete and self._header.startswith(first):
+                return
+            header = _csv_cells(first)
+            if header[: len(self._table.own)] != self._table.own:
+                raise ValueError("the header is not that of results")
+            self.is_whole = first == self._header
+            for record, is_complete in records:
+                if is_complete:
+                    yield self._table.result(header, _csv_cells(record))
+                elif self._is_cut_off(record, blanks):
+                    self.is_whole = False
+                else:
+                    raise ValueError("the last line is not a result")
 
-    def records(self, file: BinaryIO) -> Iterator[bytes]:
-        record = b""
-        for line in file:
-            record += line
-            if record.endswith(b"\n") and record.count(b'"') % 2 == 0:
-                yield record
-                record = b""
+    def write(self, results: Iterable[Result]) -> None:
+        with replacing(self.path) as draft:
+            draft.write(self._header)
+            draft.writelines(map(self.encode, results))
+        self.is_whole = True
 
-    def is_cut_off(self, rest: bytes, blanks: Iterable[Result], *, is_first: bool) -> bool:
-        openings = (_csv_line([blank.id, "|".join(blank.images), blank.question, ""]) for blank in blanks)
+    def append(self, result: Result) -> None:
+        _append(self.path, self.encode(result))
+
+    def _is_cut_off(self, rest: bytes, blanks: Iterable[Result]) -> bool:
+        openings = (_csv_line([*map(as_cell, self._table.opening(blank)), ""]) for blank in blanks)
         return any(_begin_alike(rest.rstrip(b"\0"), opening.removesuffix(b"\r\n")) for opening in openings)

@@ -2,21 +2,20 @@
 
 import json
 import math
-import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from seewhy.batch.folders import has_image_suffix
-from seewhy.batch.tables import cell_text, read_table, read_text
+from seewhy.batch.headings import column_of, distinct, headings_by_column, is_header, plain
+from seewhy.batch.image_cells import image_paths, listed_texts
+from seewhy.batch.tables import cell_text, listed, read_table, read_text
 from seewhy.core.errors import InputError
 from seewhy.core.request import Request
+from seewhy.media.formats import has_image_suffix
 
-_ALIASES = {"query": "question", "images": "image", "image_name": "image", "image_path": "image", "sample_id": "id"}
-_COLUMNS = ("image", "question", "id", "task", "answer", "box", "kind")
 _NULLS = ("null", "none")
 
 
@@ -33,45 +32,39 @@ class Row:
     has_label: bool = False
     kind: str = ""
     problem: str | None = None
+    tolerance: float = 0.0
+    """The relative error at which a number still counts as right."""
+    columns: dict[str, Any] = field(default_factory=dict)
+    """All but the id, image and question, as the file gives them."""
 
     @property
     def expected(self) -> str:
         return " or ".join(self.answers) or str(self.box or "nothing")
 
-    def request(self, mode: str, *, record: bool = True) -> Request:
+    def request(self, mode: str, *, record: bool = True, group: str = "") -> Request:
         """Without the labels: the system never sees them."""
-        return Request(self.question, self.images, self.task, mode, folder=self.folder, id=self.id, record=record)
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\s_-]+", "_", name.strip().lower())
-
-
-def _column(name: str) -> str:
-    return _ALIASES.get(_plain(name), _plain(name))
-
-
-def _columns(names: Iterable[str], where: str) -> list[str]:
-    """An alias yields to a column that has the proper name."""
-    plain = list(map(_plain, names))
-    columns = [name if _column(name) in plain else _column(name) for name in plain]
-    for column in _COLUMNS:
-        if columns.count(column) > 1:
-            raise InputError(f"{where}: two columns give the {column}; rename one")
-    return columns
+        return Request(
+            self.question, self.images, self.task, mode, folder=self.folder, id=self.id, record=record, group=group
+        )
 
 
 def _table_records(path: Path) -> Iterator[tuple[str, Any]]:
-    header, lines = read_table(
-        path, lambda cells: {"image", "question"} <= set(map(_column, cells)), "an image and a question column"
-    )
-    _columns(header, str(path))
+    header, lines = read_table(path, is_header, "an image and a question column")
+    as_text = {header.index(heading) for heading in headings_by_column(header, str(path)).values()}
+    used = [
+        place
+        for place, heading in enumerate(header)
+        if heading or any(cells[place] != "" for _, cells in lines if place < len(cells))
+    ]
+    names = distinct(header[place] or f"column_{place + 1}" for place in used)
     for line, cells in lines:
         if any(cells[len(header) :]):
             advice = "put quotes around text that holds the separator"
             yield f"line {line}", InputError(f"{len(cells)} cells under {len(header)} headings; {advice}")
         else:
-            yield f"line {line}", dict(zip(header, cells, strict=False))
+            padded = [*cells, *[""] * (len(header) - len(cells))]
+            values = (cell_text(padded[place]) if place in as_text else padded[place] for place in used)
+            yield f"line {line}", dict(zip(names, values, strict=True))
 
 
 def _json_records(path: Path) -> Iterator[tuple[str, Any]]:
@@ -83,8 +76,12 @@ def _json_records(path: Path) -> Iterator[tuple[str, Any]]:
         if path.suffix.lower() == ".json" and not (first.startswith("{") and first.endswith("}")):
             raise InputError(f"{path}: not valid JSON ({error})") from None
         return _json_lines(text)
-    if isinstance(whole, dict) and "question" not in map(_column, whole):
-        lists = [value for value in whole.values() if isinstance(value, list)]
+    if isinstance(whole, dict) and not is_header(list(whole)):
+        lists = [
+            value
+            for value in whole.values()
+            if isinstance(value, list) and any(isinstance(item, dict) for item in value)
+        ]
         whole = lists[0] if len(lists) == 1 else whole
     items = whole if isinstance(whole, list) else [whole]
     return ((f"item {place}", item) for place, item in enumerate(items, 1))
@@ -97,26 +94,6 @@ def _json_lines(text: str) -> Iterator[tuple[str, Any]]:
                 yield f"line {number}", json.loads(line)
         except (ValueError, RecursionError) as error:
             yield f"line {number}", InputError(f"not valid JSON ({getattr(error, 'msg', 'nested too deeply')})")
-
-
-def _located(name: str, folders: list[str], base: str) -> str:
-    """The path as it is on this disk, whichever system's slashes and accents it was typed with."""
-    slashed = os.path.expanduser(name.replace("\\", "/"))
-    spellings = [name, slashed, unicodedata.normalize("NFC", slashed), unicodedata.normalize("NFD", slashed)]
-    paths = [os.path.join(folder, spelling) for folder in folders for spelling in spellings]
-    return next((path for path in paths if os.path.exists(os.path.join(base, path))), paths[1])
-
-
-def _image_names(value: Any, base: str) -> list[str]:
-    if isinstance(value, str) and not os.path.exists(os.path.join(base, value)):
-        is_list = value.startswith("[") and value.endswith("]")
-        value = re.findall(r"""["']([^"']+)["']""", value) if is_list else value.split("|")
-    names = value if isinstance(value, list) else [value]
-    if not names or not all(isinstance(name, str) and name.strip() for name in names):
-        raise InputError("the image is missing")
-    if any(re.search("[\0\ud800-\udc7f\udd00-\udfff]", name) for name in names):
-        raise InputError("the image's name holds a character that no file name can")
-    return [name.strip() for name in names]
 
 
 def _box(value: Any) -> list[float] | None:
@@ -133,48 +110,76 @@ def _box(value: Any) -> list[float] | None:
 
 
 def _answers(value: Any) -> list[str]:
-    items = value if isinstance(value, list) else [value]
+    items = value if isinstance(value, list) else (isinstance(value, str) and listed_texts(value)) or [value]
     return [text for item in items if item is not None and (text := cell_text(item))]
 
 
-def _row(record: Any, position: int, base: str) -> Row:
-    if isinstance(record, InputError):
-        raise record
-    if not isinstance(record, dict):
-        raise InputError("not an object with an image and a question")
-    fields = dict(zip(_columns(record, "this row"), record.values(), strict=True))
+def _tolerance(value: Any) -> float:
+    text = unicodedata.normalize("NFKC", cell_text(value or "")).replace(",", ".")
+    if text.lower() in ("", "-", "na", "n/a", "#n/a", "nan", *_NULLS):
+        return 0.0
+    try:
+        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        share = -1
+    if not 0 <= share < 1:
+        raise InputError(f"the tolerance must be a share under 1, such as 0.05 or 5%, not {text[:40]!r}")
+    return share
+
+
+def _without_nan(value: Any) -> Any:
+    """pandas writes a missing value as NaN, which is not JSON."""
+    if isinstance(value, list):
+        return list(map(_without_nan, value))
+    if isinstance(value, dict):
+        return {name: _without_nan(item) for name, item in value.items()}
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _asked(record: dict[str, Any], headings: dict[str, str], base: str) -> dict[str, Any]:
+    """The fields of a `Row` that say what is asked and what is right."""
+    fields = {column: record[heading] for column, heading in headings.items()}
     question, task = fields.get("question"), cell_text(fields.get("task") or "ask").lower()
+    if missing := [column for column in ("question", "image") if column not in fields]:
+        raise InputError(f"the {missing[0]} is missing; found {listed(list(record))}")
     if not isinstance(question, str) or not question.strip():
         raise InputError("the question is missing")
     if task not in ("ask", "locate"):
         raise InputError(f"the task must be ask or locate, not {task[:40]!r}")
     # ViperGPT keeps its photos in images/ beside the file.
-    folders = ["images", ""] if "image_name" in map(_plain, record) else [""]
-    images = [_located(name, folders, base) for name in _image_names(fields.get("image"), base)]
+    folders = ["images", ""] if "imagename" in map(plain, record) else [""]
     answers, box = _answers(fields.get("answer")), _box(fields.get("box"))
     says_nothing_matches = "box" in fields and cell_text(fields["box"]).lower() in _NULLS
-    return Row(
-        position,
-        base,
-        id=_id(record),
-        images=images,
-        question=unicodedata.normalize("NFC", question.strip()),
-        task=task,
-        answers=answers,
-        box=box,
-        has_label=bool(box or says_nothing_matches) if task == "locate" else bool(answers),
-        kind=cell_text(fields.get("kind") or ""),
-    )
+    return {
+        "images": image_paths(fields["image"], folders, base),
+        "question": unicodedata.normalize("NFC", question.strip()),
+        "task": task,
+        "answers": answers,
+        "box": box,
+        "tolerance": _tolerance(fields.get("tolerance")) if answers else 0.0,
+        "has_label": bool(box or says_nothing_matches) if task == "locate" else bool(answers),
+        "kind": cell_text(fields.get("kind") or ""),
+    }
 
 
-def _id(record: Any) -> Any:
-    """Also of a record that is not a valid row. The proper name comes before an alias."""
-    if not isinstance(record, dict):
-        return None
-    names = sorted((name for name in record if _column(name) == "id"), key=lambda name: _plain(name) != "id")
-    value = next((record[name] for name in names if record[name] != ""), None)
-    # pandas writes a missing value as NaN, which is not JSON.
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+def _row(record: Any, position: int, base: str, where: str) -> Row:
+    """A row that cannot be asked still has its id and columns."""
+    row = Row(position, base)
+    try:
+        if isinstance(record, InputError):
+            raise record
+        if not isinstance(record, dict):
+            raise InputError("not an object with an image and a question")
+        record, headings = _without_nan(record), headings_by_column(record, "this row")
+        own = [headings.get(column) for column in ("id", "image", "question")]
+        # The proper name comes before an alias, unless it is blank.
+        ids = (record[name] for name in (own[0], *record) if name and column_of(name) == "id" and record[name] != "")
+        row = replace(row, id=next(ids, None), columns={name: record[name] for name in record if name not in own})
+        return replace(row, **_asked(record, headings, base))
+    except InputError as error:
+        return replace(row, problem=f"{where}: {error}")
+    except RecursionError:
+        return replace(row, problem=f"{where}: nested too deeply")
 
 
 def read_questions(path: Path) -> list[Row]:
@@ -182,12 +187,8 @@ def read_questions(path: Path) -> list[Row]:
     if has_image_suffix(path.name):
         raise InputError(f"{path} is an image, not a file of questions; to ask about it, use seewhy ask")
     is_json = path.suffix.lower() in (".json", ".jsonl", ".ndjson")
-    rows, base = [], str(path.absolute().parent)
-    for position, (where, record) in enumerate(_json_records(path) if is_json else _table_records(path), 1):
-        try:
-            rows.append(_row(record, position, base))
-        except InputError as error:
-            rows.append(Row(position, base, _id(record), problem=f"{path.name}, {where}: {error}"))
+    records, base = _json_records(path) if is_json else _table_records(path), str(path.absolute().parent)
+    rows = [_row(record, place, base, f"{path.name}, {where}") for place, (where, record) in enumerate(records, 1)]
     if all(row.problem for row in rows):
         raise InputError(rows[0].problem if rows else f"{path}: there are no questions in it")
     return rows

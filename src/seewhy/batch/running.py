@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import uuid
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,8 @@ from functools import cache
 from pathlib import Path
 
 from seewhy import __version__
+from seewhy.batch.cells import AnswerLayout
+from seewhy.batch.matching import Slot
 from seewhy.batch.questions import Row, read_questions
 from seewhy.batch.results import ResultFile
 from seewhy.batch.scoring import is_right
@@ -19,7 +22,8 @@ from seewhy.settings import MODEL_SETTINGS, Settings
 
 Carrier = Callable[[Sequence[Row], str], Iterable[tuple[int, Result]]]
 """Answers rows in a mode, giving each position and result in any order."""
-_WORTH_RETRYING = (ModelError.kind, StorageError.kind, WorkerError.kind)
+# A photo can be out of reach for a moment, after its bytes were hashed.
+_WORTH_RETRYING = (InputError.kind, ModelError.kind, StorageError.kind, WorkerError.kind)
 
 
 @dataclass
@@ -47,8 +51,8 @@ def by_image(rows: Iterable[Row]) -> list[Row]:
     return [row for group in groups.values() for row in group]
 
 
-def answer_row(perform: Perform, row: Row, mode: str, *, record: bool = True) -> Result:
-    request = row.request(mode, record=record)
+def answer_row(perform: Perform, row: Row, mode: str, *, record: bool = True, group: str = "") -> Result:
+    request = row.request(mode, record=record, group=group)
     return Result.for_request(request).fail(InputError(row.problem)) if row.problem else perform(request)
 
 
@@ -59,7 +63,8 @@ def stop_on_bad_setting(result: Result) -> Result:
 
 def one_by_one(perform: Perform) -> Carrier:
     def carry(rows: Sequence[Row], mode: str) -> Iterator[tuple[int, Result]]:
-        return ((row.position, answer_row(perform, row, mode)) for row in rows)
+        group = uuid.uuid4().hex
+        return ((row.position, answer_row(perform, row, mode, group=group)) for row in rows)
 
     return carry
 
@@ -73,17 +78,21 @@ def _file_digest(path: str) -> str:
         return ""
 
 
-def _row_keys(rows: list[Row], mode: str, settings: Settings) -> dict[int, str]:
+def _slots(rows: list[Row], mode: str, settings: Settings) -> list[Slot]:
     named = [getattr(settings, name) for name in MODEL_SETTINGS]
     endpoint = any(name.startswith("openai:") for name in named) and os.environ.get("OPENAI_BASE_URL")
     common, digest = (__version__, mode, named, endpoint), cache(_file_digest)
 
-    def key(row: Row) -> str:
+    def key(row: Row, row_id: object) -> str:
         digests = [digest(os.path.join(row.folder, name)) for name in row.images]
-        content = (row.id, row.images, row.question, row.task, row.problem, digests)
+        content = (row_id, row.images, row.question, row.task, row.problem, digests)
         return hashlib.sha256(repr((common, content)).encode()).hexdigest()[:16]
 
-    return {row.position: key(row) for row in rows}
+    # Renumbering rows changes no answer, but keys that were written with the id in them hold too.
+    return [
+        Slot(row.position, Result.for_request(row.request(mode)), (key(row, None), key(row, row.id)), row.columns)
+        for row in rows
+    ]
 
 
 def run_batch(
@@ -95,28 +104,23 @@ def run_batch(
     on_progress: Callable[[int, int], None],
 ) -> Summary:
     rows = read_questions(questions)
-    file, keys = ResultFile(output, questions), _row_keys(rows, mode, settings)
+    file = ResultFile(output, questions, _slots(rows, mode, settings), AnswerLayout())
     defaults = {
         role: name for role, name in Choices(settings.home).read("roles").items() if not getattr(settings, role, "")
     }
 
-    def is_current(result: Result) -> bool:
-        mark = result.details["row"]
+    def is_sound(result: Result) -> bool:
         has_same_models = all(defaults.get(role, name) == name for role, name in result.models.items())
-        return (
-            keys.get(mark["position"]) == mark["key"] and has_same_models and result.error_kind not in _WORTH_RETRYING
-        )
+        return has_same_models and result.error_kind not in _WORTH_RETRYING
 
-    with file.opened(is_current, blanks=(Result.for_request(row.request(mode)) for row in rows)):
+    with file.opened(is_sound):
         waiting = by_image(row for row in rows if row.position not in file)
         summary = Summary(rows, file, kept=len(rows) - len(waiting))
         done = summary.kept
         on_progress(done, len(rows))
         for position, result in carry(waiting, mode) if waiting else ():
             if position not in file:
-                # An answer made without a model that failed gets no key, so that the next run asks again.
-                key = "" if "failed_roles" in result.details else keys[position]
-                file.append(stop_on_bad_setting(result), position, key)
+                file.put(position, stop_on_bad_setting(result), is_final="failed_roles" not in result.details)
                 done += 1
                 on_progress(done, len(rows))
     for row, result in summary.answered():

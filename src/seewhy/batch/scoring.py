@@ -1,7 +1,9 @@
 """Whether an answer is right, and how sure a score is."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 import numpy as np
 
@@ -31,7 +33,17 @@ def is_right(row: Row, result: Result) -> bool:
     if row.task == "locate" and row.box:
         return bool(result.boxes) and iou(result.boxes[0], row.box) >= 0.5
     truths = {"true": "yes", "false": "no"}
-    return normalised(result.answer or "") in {truths.get(text, text) for text in map(normalised, row.answers)}
+    given = normalised(result.answer or "")
+    return any(
+        given == truths.get(text, text) or _is_near(given, text, row.tolerance) for text in map(normalised, row.answers)
+    )
+
+
+def _is_near(given: str, expected: str, tolerance: float) -> bool:
+    if not tolerance or not all(re.fullmatch(r"-?\d+(\.\d+)?", text) for text in (given, expected)):
+        return False
+    # In decimals, so that an answer just at the limit is right.
+    return abs(Decimal(given) - Decimal(expected)) <= Decimal(str(tolerance)) * abs(Decimal(expected))
 
 
 def mean_by_photo(values: Sequence[float], rows: Sequence[Row]) -> Estimate:

@@ -16,6 +16,8 @@ from seewhy.runtime.memory import release_mapped_weights
 
 _SLOW_TO_COMPILE = ("step", "detect")
 """Worth the disk space of a compiled copy, which the export's own check makes."""
+THREAD_LIMIT: dict[str, int] = {}
+"""OpenVINO's option for it, if this process has one."""
 
 
 class Bundle(Protocol):
@@ -32,6 +34,11 @@ def import_openvino() -> Any:
     import openvino
 
     return openvino
+
+
+def limit_threads(count: int) -> None:
+    """Binds the networks that this process compiles from now on. Otherwise each takes every core."""
+    THREAD_LIMIT["INFERENCE_NUM_THREADS"] = count
 
 
 @cache
@@ -87,7 +94,7 @@ class ExportedBundle:
 
     def _compiled(self, network: str) -> Any:
         # Pinned threads stall whenever another program wants their core.
-        options: dict[str, Any] = {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
+        options: dict[str, Any] = {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False, **THREAD_LIMIT}
         # Quantising activations in small groups keeps the encoders accurate; one scale for a tensor ruins them.
         options["DYNAMIC_QUANTIZATION_GROUP_SIZE"] = 32
         if network in ("step", "head"):  # On a few tokens, converting to bfloat16 costs more than it saves.
