@@ -67,7 +67,7 @@ def _report(summary: "Summary", output: Path, *, as_json: bool) -> None:
     if file.replaced:
         note(f"Replaced {_counted(file.replaced)} that had failed, or whose image or settings had changed.")
     if file.set_aside:
-        note(f"Moved {_counted(file.set_aside, 'answer')} that no row has a place for to {file.aside}.")
+        note(f"Moved {_counted(file.set_aside, 'answer')} of removed or changed rows to {file.aside}.")
     if file.unrenewed:
         note(f"Left the earlier answer in {_counted(len(file.unrenewed))} that could not be answered now:")
     for position, message in islice(sorted(file.unrenewed.items()), _MOST_FAILURES_NOTED):
