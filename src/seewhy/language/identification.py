@@ -38,9 +38,10 @@ _CUES = {
     "tiene lleva nadie ningún ninguna todos todas imagen",
     "de": "wie viele wieviele gibt ist sind wo was wer welche welcher welches warum ein eine einen und das zähle "
     "kein keine nicht niemand alle sie es steht liegt siehst worauf bild beschreibe",
-    "fr": "combien est sont il quel quelle quels quelles où qui que qu une compte décris vois voit personne aucun aucune tous toutes ne",
-    "pt": "quantos quantas qual quais onde quem que há tem é são está estão uma não conte ninguém todos todas imagem esquerda "
-    "direita diz",
+    "fr": "combien est sont il quel quelle quels quelles où qui que qu une compte décris "
+    "vois voit personne aucun aucune tous toutes ne",
+    "pt": "quantos quantas qual quais onde quem que há tem é são está estão uma não conte "
+    "ninguém todos todas imagem esquerda direita diz",
 }
 _CUED = {language: frozenset(words.split()) for language, words in _CUES.items()}
 _ARTICLES = frozenset(("el", "la", "los", "las", "der", "die", "le", "les", "o", "os"))
