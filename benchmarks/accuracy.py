@@ -16,10 +16,8 @@ from seewhy.batch.scoring import is_right
 from seewhy.core.boxes import area, centre, iou
 from seewhy.language.wording import ORDINALS
 from seewhy.media.images import open_picture
-from seewhy.perception.layout import order_keys
-from seewhy.tasks.dispatch import perform
-from training.arbiter import labelled_rows
-from training.common import CocoObject, coco_photos
+from seewhy.scene.layout import order_keys
+from training.common import CocoObject, coco_photos, labelled_rows
 
 _CLEAR_RATIO = 1.2
 
@@ -47,12 +45,12 @@ def labelled(name: str, engine: Engine, data: Path, part: str) -> str:
 
 def depth(engine: Engine, data: Path, _: str) -> str:
     """Also on pairs whose centres are level, where height in the frame says little."""
-    every, level = [], []
+    every, level, perception = [], [], engine.perception()
     for scene in map(json.loads, (data / "depth/kitti.jsonl").read_text("utf-8").splitlines()):
         picture = open_picture(data / "depth" / scene["image"])
         for near, far in itertools.permutations(scene["objects"], 2):
             if far["depth_m"] >= _CLEAR_RATIO * near["depth_m"]:
-                every.append(engine.senses.depth(picture, near["box"]) < engine.senses.depth(picture, far["box"]))
+                every.append(perception.depth(picture, near["box"]) < perception.depth(picture, far["box"]))
                 level += every[-1:] * (abs(centre(near["box"])[1] - centre(far["box"])[1]) < 0.02 * picture.height)
     return f"all pairs {_share(every)}, side by side {_share(level)}"
 
@@ -88,11 +86,11 @@ def round_trip(engine: Engine, data: Path, part: str) -> str:
         counts = Counter(truth.name for truth in visible)
         if targets := [truth for truth in visible if counts[truth.name] >= 2]:
             target = targets[number % len(targets)]
-            [said] = perform(
-                engine, Request("", [str(path)], "describe", options={"box": target.box}, record=False)
+            [said] = engine.perform(
+                Request("", [str(path)], "describe", options={"box": target.box}, record=False)
             ).details["descriptions"]
             for marks, phrase in ((returned, said["phrase"]), (literal, said["literal_phrase"])):
-                boxes = perform(engine, Request(phrase, [str(path)], "locate", record=False)).boxes
+                boxes = engine.perform(Request(phrase, [str(path)], "locate", record=False)).boxes
                 marks.append(bool(boxes) and iou(boxes[0], target.box) >= 0.5)
             truthful.append(_is_true_and_unique(said["phrase"], target, truths))
             lengths.append(len(said["phrase"].split()))

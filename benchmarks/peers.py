@@ -14,9 +14,10 @@ import urllib.request
 from collections.abc import Iterator
 from pathlib import Path
 
-from seewhy.models.catalog import ROLES
+from seewhy.models import roles
+from seewhy.models.registry import defaults_for
 
-VLM = ROLES["vlm"].candidates[0]
+VLM = defaults_for(roles.VLM)[0]
 _BRIEFLY = " Answer with a single word or number."
 
 

@@ -14,11 +14,11 @@ from pathlib import Path
 from benchmarks.synthetic import behave_alike
 from seewhy import Engine
 from seewhy.batch.questions import Row, read_questions
-from seewhy.execution.sandbox.check import check_program
+from seewhy.execution.validation import check_program
 from seewhy.language import wording
-from seewhy.planning.coverage import copied_words
+from seewhy.planning.bundled.coverage import copied_words
+from seewhy.planning.bundled.notation import HAND_OVER
 from seewhy.planning.formatting import as_program
-from seewhy.planning.notation import HAND_OVER
 from training.planner.generator import Example, generate
 from training.planner.real import key_of, read_labels
 from training.planner.vocabulary import is_held_out, mine_nouns
@@ -111,7 +111,7 @@ def main() -> None:
         for name, examples in suites(arguments.data, arguments.part).items():
             outcomes, seconds = Counter[str](), []
             for example in examples[:: arguments.every]:
-                engine.senses.cache.start_request(reuse=False)
+                engine.perception.cache.start_request(reuse=False)
                 started = time.perf_counter()
                 engine.plan(example.question, example.task, example.image_count)
                 seconds.append(time.perf_counter() - started)

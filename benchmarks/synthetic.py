@@ -5,13 +5,12 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from seewhy import answers
 from seewhy.api.channel import CHANNEL, Image
 from seewhy.core.errors import ProgramError
 from seewhy.execution.sandbox.namespace import Notes, fresh_namespace
 from seewhy.execution.sandbox.policy import ENTRY_POINT, compile_program
-from seewhy.language import nouns
-from seewhy.perception import layout
+from seewhy.language import answers, nouns
+from seewhy.scene import layout
 
 _SIDE = 1000
 _SCENES = 60

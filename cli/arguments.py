@@ -14,7 +14,7 @@ def is_image_file(word: str) -> bool:
     return has_image_suffix(word) and os.path.isfile(word)
 
 
-def is_colour(word: str) -> bool:
+def is_color(word: str) -> bool:
     return bool(re.fullmatch(r"#.*|[0-9a-fA-F]{3}|[0-9a-fA-F]{6}", word)) and not os.path.exists(word)
 
 

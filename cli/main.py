@@ -12,33 +12,54 @@ from seewhy import __version__
 from seewhy.core.errors import SeewhyError
 from seewhy.core.result import Result
 
-from . import asking, batches, chat, editing, evaluating, folders, inspecting, language, programs, upkeep
+from .commands import (
+    ask,
+    batch,
+    chat,
+    check,
+    classify,
+    color,
+    corrections,
+    describe,
+    doctor,
+    edit,
+    game,
+    history,
+    locate,
+    models,
+    plan,
+    run,
+    show,
+    worker,
+)
+from .commands import eval as eval_command
+from .commands import filter as filter_command
 from .output import exit_status, print_json
 from .progress import note
 
 _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "Ask": {
-        "ask": asking.ask,
+        "ask": ask.ask,
         "chat": chat.chat,
-        "filter": folders.filter_images,
-        "batch": batches.batch,
-        "eval": evaluating.evaluate,
+        "filter": filter_command.filter_images,
+        "batch": batch.batch,
+        "eval": eval_command.evaluate,
     },
     "See why": {
-        "show": inspecting.show,
-        "edit": editing.edit,
-        "history": inspecting.history,
-        "corrections": editing.corrections,
+        "show": show.show,
+        "edit": edit.edit,
+        "history": history.history,
+        "corrections": corrections.corrections,
     },
-    "Programs": {"plan": programs.plan, "check": programs.check, "run": programs.run},
+    "Programs": {"plan": plan.plan, "check": check.check, "run": run.run},
     "Point and describe": {
-        "locate": asking.locate,
-        "describe": language.describe,
-        "classify": language.classify,
-        "color": language.color,
-        "game": language.game,
+        "locate": locate.locate,
+        "describe": describe.describe,
+        "classify": classify.classify,
+        "color": color.color,
+        "game": game.game,
     },
-    "Set-up": {"models": upkeep.models, "doctor": upkeep.doctor, "worker": upkeep.worker},
+    "Set-up": {"models": models.models, "doctor": doctor.doctor, "worker": worker.worker},
 }
 
 

@@ -16,7 +16,11 @@ Save = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the annot
 Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a self-contained page.")]
 Explain = Annotated[bool, typer.Option("--explain", help="Show each line beside what it found.")]
 Box = Annotated[str | None, typer.Option(metavar="X0,Y0,X1,Y1", help="A region, in pixels from the top left.")]
+Run = Annotated[int | None, typer.Argument(help="A run's number; the last by default.")]
+Hear = Annotated[str | None, typer.Option(metavar="WORDS", help="Be the listener: which one do these words mean?")]
+ProgramFile = Annotated[str, typer.Argument(metavar="PROGRAM.py", help="A program; - reads standard input.")]
 
+MODEL_FLAGS = ("llm", "vlm", "detector", "depth", "device")
 _PANEL = "Models and settings"
 _MODEL_HELP = {
     "llm": "Plan with this hub name, folder or openai:NAME.",

@@ -12,8 +12,8 @@ from seewhy.core.result import Result
 from seewhy.reports.trace import caveats, printable
 from seewhy.settings import Settings
 
-from .carrying import performed
 from .progress import note
+from .session import performed
 
 _USAGE_ERRORS = (InputError.kind, ModelSettingError.kind)
 

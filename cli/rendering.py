@@ -78,8 +78,8 @@ def show_result(
 def show_change(before: Result, program: str, after: Result) -> None:
     screen = console()
     for line in difflib.ndiff((before.program or "").splitlines(), program.splitlines()):
-        if colour := {"+": "green", "-": "red"}.get(line[0]):
-            screen.print(text(line[0] + line[2:], colour))
+        if color := {"+": "green", "-": "red"}.get(line[0]):
+            screen.print(text(line[0] + line[2:], color))
     show_result(after, explain=True)
     if not after.error:
         is_same = after.answer == before.answer
@@ -136,10 +136,10 @@ def game_table(result: Result) -> Table:
     """Utterances down the side, and the literal and pragmatic agents side by side."""
     details = result.details
     utterances, referents = details["rows"], details["columns"]
-    agents = {agent: details[agent] for agent in ("literal", "pragmatic")}
+    agents = {"literal": details["literal"], "pragmatic": details["pragmatic"]}
     if details["role"] == "speaker":
         utterances, referents = referents, utterances
-        agents = {agent: list(zip(*chances, strict=True)) for agent, chances in agents.items()}
+        agents = {agent: list(map(list, zip(*chances, strict=True))) for agent, chances in agents.items()}
     shown = range(min(len(referents), _MOST_GAME_COLUMNS))
     grid = table([""], [], f"The {details['role']}")
     for agent in agents:

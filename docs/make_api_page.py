@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from seewhy.api.numeric import numpy_subset
-from seewhy.api.reference import PATCH_ATTRIBUTES, TERMS, entries
+from seewhy.api.reference import PATCH_ATTRIBUTES, TERMS
+from seewhy.execution.operation import api_entries
 
 PAGE = Path(__file__).with_name("api.md")
 _OPENING = """# The program API
@@ -40,7 +41,7 @@ def page() -> str:
         "Patches": "Patches, the list that `find` returns",
         "": "Functions",
     }.items():
-        rows = [(entry.signature.replace("|", r"\|"), entry.summary) for entry in entries() if entry.owner == owner]
+        rows = [(entry.signature.replace("|", r"\|"), entry.summary) for entry in api_entries() if entry.owner == owner]
         lines += [
             f"## {heading}\n\n| call | gives |\n|---|---|",
             *(f"| `{call}` | {summary} |" for call, summary in rows),

@@ -40,7 +40,7 @@ def models():
 
 @pytest.fixture
 def engine(models):
-    with Engine(toolbox=models) as engine:
+    with Engine(models=models) as engine:
         yield engine
 
 

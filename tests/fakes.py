@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from seewhy import Capabilities, Detections
 from seewhy.core.errors import ModelError
+from seewhy.models.registry import Assigned
 from seewhy.planning.formatting import as_program, hand_over_program
 from seewhy.planning.plan import Plan
 
@@ -14,7 +16,7 @@ def program(*lines):
 
 
 class FakeModels:
-    """A toolbox whose every role is filled by itself. `objects` are (label, box as shares, raw score)."""
+    """Fills every role itself. `objects` and, for the finder, `others` are (name, box as shares, raw score)."""
 
     def __init__(self):
         self.objects = [
@@ -22,23 +24,24 @@ class FakeModels:
             ("dog", (0.6, 0.4, 0.9, 0.9), 0.98),
             ("cup", (0.4, 0.1, 0.5, 0.3), 0.97),
         ]
+        self.others = []
         self.labels = LABELS
         self.plans = {}
         self.vlm_answer = ("maybe", 0.5)
+        self.vlm_answers = {}
+        """By the opening of the prompt."""
+        self.capabilities = {"vlm": Capabilities(0.5, is_suggestible=True), "llm": Capabilities(0.3)}
         self.lines, self.faint_lines = [], []
         self.broken = set()
-        self.calls = []
+        self.calls, self.prompts = [], []
 
-    def name(self, role):
-        return None if role == "finder" else f"fake {role}"
+    def assigned(self, role, listener):
+        if role.name in self.broken:
+            raise ModelError(f"the {role.name} is missing")
+        return Assigned(f"fake {role.name}", f"fake {role.name}", self.capabilities.get(role.name, Capabilities()))
 
-    def identity(self, role):
-        if role in self.broken:
-            raise ModelError(f"the {role} is missing")
-        return f"fake {role}"
-
-    def load(self, role):
-        self.calls.append(role)
+    def load(self, role, listener):
+        self.calls.append(role.name)
         return self
 
     def plan(self, question, task, image_count):
@@ -48,15 +51,18 @@ class FakeModels:
         return Plan(written if written.startswith("def ") else as_program(written, image_count))
 
     def detect(self, image, closer=False):
-        return np.array([[*box, score, LABELS.index(label)] for label, box, score in self.objects], np.float32).reshape(
-            -1, 6
-        )
+        names, boxes, scores = zip(*self.objects, strict=True) if self.objects else ((), (), ())
+        return Detections.of(boxes, scores, [LABELS.index(name) for name in names])
+
+    def encode(self, image):
+        return np.zeros(1)
+
+    def find(self, encoded, name):
+        found = [(box, score) for noun, box, score in self.others if noun == name] or [((0, 0, 0.1, 0.1), 0.01)]
+        return Detections.of(*zip(*found, strict=True))
 
     def embed_image(self, image):
         return np.array([*(np.asarray(image).mean(axis=(0, 1)) / 255), 1], np.float32)
-
-    def embed_regions(self, image, shares_xyxy):
-        return np.tile(self.embed_image(image), (len(shares_xyxy), 1))
 
     def embed_text(self, text):
         return np.array([20 * (word in text) for word in ("red", "green", "blue")] + [-25], np.float32)
@@ -69,7 +75,8 @@ class FakeModels:
         return self.lines + self.faint_lines * closer
 
     def reply(self, views, prompt, options, long):
-        return self.vlm_answer
+        self.prompts.append(prompt)
+        return next((answer for start, answer in self.vlm_answers.items() if prompt.startswith(start)), self.vlm_answer)
 
     def complete(self, messages, max_tokens):
         return "Paris.\nIt is large."

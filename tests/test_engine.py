@@ -24,6 +24,7 @@ KEYS = {
     "models",
     "seconds",
     "error",
+    "value",
 }
 
 
@@ -48,17 +49,19 @@ def test_confidence_is_marked_uncalibrated_with_other_models(engine, photo):
     [
         (None, "open-ended"),
         ('scene.the("bench").count("dog")', "no bench was found"),
-        ('scene.count("muffins")', "no detector here"),
         (program("return 1 / 0"), "ZeroDivisionError"),
         (program("return 'many'"), "calls for a number"),
         (program("pass"), "returned nothing"),
         (program("return open('x')"), "'open' is not available"),
         (program("return scene.simple_query('How many?')"), "only passes the question on"),
-        (program("try:", "    return scene.count('muffin')", "except Exception:", "    return 0"), "no detector here"),
+        (
+            program("try:", "    return scene.count('muffin')", "except Exception:", "    return 0"),
+            "the finder is missing",
+        ),
     ],
 )
 def test_the_vlm_answers_when_the_program_cannot_and_says_why(engine, models, photo, plan, reason):
-    models.plans[COUNT], models.vlm_answer = plan, ("Seven.", 0.6)
+    models.plans[COUNT], models.vlm_answer, models.broken = plan, ("Seven.", 0.6), {"finder"}
     result = engine.ask(photo, COUNT)
     assert (result.answer, result.source) == ("7", "vlm")
     assert reason in result.fallback_reason
@@ -73,15 +76,6 @@ def test_a_missing_detector_is_never_zero(engine, models, photo):
     models.broken.add("vlm")
     with pytest.raises(SeewhyError, match="the vlm is missing"):
         engine.ask(photo, COUNT)
-
-
-@pytest.mark.parametrize(
-    "question",
-    ["Is the cup on his left?", "Is the dog facing the cat?", "From the driver's seat, is the cup left of the dog?"],
-)
-def test_an_objects_own_frame_goes_to_the_vlm(engine, models, photo, question):
-    models.plans[question] = 'scene.exists("dog")'
-    assert "own left" in engine.ask(photo, question).fallback_reason
 
 
 def test_a_librarys_own_error_becomes_one_line(engine, models, photo, monkeypatch):
@@ -105,7 +99,7 @@ def test_a_doubtful_box_gives_a_range_and_less_confidence(engine, models, photo)
 def test_a_question_is_planned_and_an_image_detected_once(engine, models, photo):
     engine.ask(photo, COUNT)
     models.calls.clear()
-    with Engine(toolbox=models) as later:
+    with Engine(models=models) as later:
         assert later.ask(photo, COUNT).steps[0]["cached"]
         assert not models.calls
         later.perform(Request(COUNT, [photo], cache=False))
@@ -148,7 +142,7 @@ def test_a_kept_correction_replaces_the_plan(engine, photo):
 
 def test_an_unwritable_home_loses_the_history_but_not_the_answer(models, photo):
     notes = []
-    with Engine(toolbox=models, home=Path(photo, "home")) as engine:
+    with Engine(models=models, home=Path(photo, "home")) as engine:
         result = engine.perform(Request(COUNT, [photo]), notes.append)
     assert (result.answer, result.run) == ("2", None)
     assert any("not stored" in note.message for note in notes)
@@ -209,7 +203,7 @@ def test_specks_count_in_a_wide_view_but_not_behind_a_close_up(engine, models, p
 def test_many_unlikely_matches_do_not_add_up_to_a_likely_one(engine, models, photo, monkeypatch):
     models.objects = [("person", (place / 10, 0.3, place / 10 + 0.09, 0.9), 0.99) for place in range(10)]
     models.plans["Is anyone swimming?"] = 'len(scene.find("person").where("swimming")) > 0'
-    monkeypatch.setattr("seewhy.perception.attributes.fits", lambda *_: 0.2)
+    monkeypatch.setattr("seewhy.scene.attributes.fits", lambda *_: 0.2)
     assert engine.ask(photo, "Is anyone swimming?", mode="program").answer == "no"
 
 

@@ -1,7 +1,8 @@
 import pytest
 
-from seewhy.answers import normalised
 from seewhy.language import wording
+from seewhy.language.answers import normalised
+from seewhy.language.parsing import parse
 
 
 @pytest.mark.parametrize(
@@ -26,12 +27,12 @@ from seewhy.language import wording
         ("Is the door open or closed?", "open"),
         ("Are there more cats or more dogs?", "open"),
         ("The truck is which color", "open"),
-        ("Can you describe this?", "open"),
+        ("Can you describe this?", "long"),
         ("¿Qué hay en la foto?", "open"),
     ],
 )
 def test_the_form_of_answer_follows_the_wording(question, form):
-    assert wording.answer_form(question) == form
+    assert parse(question).form == form
 
 
 def test_a_negative_question_is_planned_as_the_positive_one():
@@ -39,9 +40,9 @@ def test_a_negative_question_is_planned_as_the_positive_one():
 
 
 def test_either_or_questions_give_their_options():
-    assert wording.choices_in("Is the lamp to the left or to the right of the bed?") == ["left", "right"]
-    assert wording.choices_in("Is the door open or closed?") == ["open", "closed"]
-    assert wording.choices_in("Is there a cat or a dog?") == []
+    assert list(parse("Is the lamp to the left or to the right of the bed?").choices) == ["left", "right"]
+    assert list(parse("Is the door open or closed?").choices) == ["open", "closed"]
+    assert list(parse("Is there a cat or a dog?").choices) == []
 
 
 @pytest.mark.parametrize(

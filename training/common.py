@@ -3,16 +3,17 @@
 import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 
 from seewhy import fitted
-from seewhy.core.odds import choice_probabilities
+from seewhy.batch.questions import Row, read_questions
+
+LABELS = Path(__file__).parents[1] / "benchmarks/labels"
 
 
 @dataclass(frozen=True)
@@ -48,20 +49,15 @@ def fit_logistic(
     )
 
 
-def fit_choice(
-    cases: Sequence[Mapping[str, Mapping[str, float]]], chosen: Sequence[str], importance: Sequence[float]
-) -> dict[str, float]:
-    """Weights for `seewhy.core.odds.choice_probabilities`."""
-    names = sorted(cases[0][chosen[0]])
-
-    def loss(values: np.ndarray) -> float:
-        weights = dict(zip(names, values, strict=True))
-        likelihoods = [choice_probabilities(weights, case)[right] for case, right in zip(cases, chosen, strict=True)]
-        return float(0.3 * values @ values - len(cases) * np.average(np.log(likelihoods), weights=importance))
-
-    return dict(zip(names, minimize(loss, np.zeros(len(names))).x.round(4).tolist(), strict=True))
-
-
 def save(name: str, value: Any, indent: int | None = 1) -> None:
     (fitted.FOLDER / f"{name}.json").write_text(json.dumps(value, indent=indent) + "\n", "utf-8")
     fitted.load_json.cache_clear()
+
+
+def json_lines(path: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+def labelled_rows(data: Path, name: str) -> list[Row]:
+    """Reads a file of `benchmarks/labels`, whose images are among the data's photos."""
+    return [replace(row, folder=str(data / "photos")) for row in read_questions(LABELS / f"{name}.jsonl")]

@@ -12,10 +12,11 @@ from PIL import Image, ImageOps
 from sklearn.model_selection import GroupKFold
 
 from seewhy import Engine
+from seewhy.backends.dinov2 import Dinov2Depth
+from seewhy.core.request import ignore_progress
 from seewhy.media.images import Picture, open_picture
-from seewhy.perception.adapters.depth import Dinov2Depth
-from seewhy.perception.protocols import DEPTH
-from seewhy.perception.senses import samples_in
+from seewhy.models.roles import DEPTH
+from seewhy.scene.perception import samples_in
 from training.common import CocoObject, coco_photos, save
 
 BACKBONE = "facebook/dinov2-small"
@@ -100,7 +101,7 @@ def size_pairs(estimator: Dinov2Depth, data: Path) -> Iterator[tuple[np.ndarray,
 def main(data: Path) -> None:
     features, targets = [], []
     with Engine(depth=BACKBONE) as engine:
-        estimator = engine.toolbox.load(DEPTH)
+        estimator = engine.models.load(DEPTH, ignore_progress)
         for image, log_depth in views(data):
             grid = estimator.features(image)
             target = np.asarray(

@@ -1,16 +1,14 @@
 """Fit the chance that a detector's box is a real object, on the tune photos: python -m training.detector DATA."""
 
 import sys
-from functools import reduce
 from pathlib import Path
-
-import numpy as np
 
 from seewhy import Engine, fitted
 from seewhy.core.boxes import in_pixels, iou, share_inside
-from seewhy.core.odds import sigmoids
+from seewhy.core.odds import log_odds_from
 from seewhy.media.images import open_picture
-from seewhy.perception.calibration import candidates, log_odds_from
+from seewhy.models.roles import DETECTOR
+from seewhy.scene.calibration import RELATIVE_MEASURES, candidates
 from training.common import CocoObject, coco_photos, fit_logistic, save
 
 
@@ -29,24 +27,35 @@ def outcomes(boxes: list[tuple[str, tuple[float, ...]]], truths: list[CocoObject
     return result
 
 
-def _likeliest_count(chances: np.ndarray) -> int:
-    return int(reduce(np.convolve, ([1 - chance, chance] for chance in chances), np.ones(1)).argmax())
-
-
 def fit(engine: Engine, photos: dict[Path, list[CocoObject]], look_count: int) -> dict[str, float]:
-    labels = engine.senses.labels()
+    perception = engine.perception()
+    labels = perception.labels()
     examples, truth, counts = [], [], []
     for path, objects in photos.items():
         picture = open_picture(path)
-        looks = [engine.senses.detections(picture, closer) for closer in (False, True)[:look_count]]
-        rows, evidence = candidates(looks)
-        marks = outcomes([(labels[int(row[5])], in_pixels(row, picture.box)) for row in rows], objects)
+        looks = [perception.detections(picture, closer) for closer in (False, True)[:look_count]]
+        found, evidence = candidates(looks)
+        marks = outcomes(
+            [
+                (labels[label], in_pixels(box, picture.box))
+                for label, box in zip(found.label_ids, found.shares_xyxy, strict=True)
+            ],
+            objects,
+        )
         for place, mark in enumerate(marks):
             if mark is not None:
-                examples.append({name: values[place] for name, values in evidence.items() if name != "bias"})
+                examples.append(
+                    {
+                        name: values[place]
+                        for name, values in evidence.items()
+                        if name not in ("bias", *RELATIVE_MEASURES)
+                    }
+                )
                 truth.append(mark)
         for name in {thing.name for thing in objects} - {thing.name for thing in objects if thing.is_crowd}:
-            counts.append((evidence, rows[:, 5] == labels.index(name), sum(thing.name == name for thing in objects)))
+            counts.append(
+                (evidence, found.label_ids == labels.index(name), sum(thing.name == name for thing in objects))
+            )
     weights = fit_logistic(examples, truth)
 
     # A box that sits badly on its object still counts it, so the odds are adjusted to give the most right counts.
@@ -55,8 +64,7 @@ def fit(engine: Engine, photos: dict[Path, list[CocoObject]], look_count: int) -
 
     def right_counts(option: dict[str, float]) -> int:
         return sum(
-            _likeliest_count(sigmoids(log_odds_from(evidence, option)[of_kind])) == count
-            for evidence, of_kind, count in counts
+            (log_odds_from(evidence, option)[of_kind] >= 0).sum() == count for evidence, of_kind, count in counts
         )
 
     best = max((adjusted(scale, shift) for scale in (1, 1.25, 1.5) for shift in (0, 0.25, 0.5, 0.75)), key=right_counts)
@@ -67,7 +75,7 @@ def fit(engine: Engine, photos: dict[Path, list[CocoObject]], look_count: int) -
 def main(data: Path) -> None:
     with Engine() as engine:
         fits = [fit(engine, coco_photos(data, "tune"), look_count) for look_count in (1, 2)]
-        save("detectors", fitted.load_json("detectors") | {engine.toolbox.name("detector"): fits})
+        save("detectors", fitted.load_json("detectors") | {engine.perception().model(DETECTOR).name: fits})
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Calibrate the matcher's scores for proposals, descriptions and colours: python -m training.matcher DATA."""
+"""Calibrate the matcher's scores for descriptions and colours: python -m training.matcher DATA."""
 
 import itertools
 import json
@@ -10,14 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from seewhy import Engine
-from seewhy.core.boxes import Region, area, in_pixels, iou, share_inside
+from seewhy.core.boxes import Region, area, share_inside
 from seewhy.core.odds import softmax
+from seewhy.language.colors import EVERYDAY_WORDS
 from seewhy.media.images import open_picture
-from seewhy.perception import attributes, objects, proposals
-from seewhy.perception.senses import Senses
-from seewhy.pragmatics.lexicon import EVERYDAY_WORDS
-from training.arbiter import labelled_rows
-from training.common import CocoObject, coco_photos, fit_logistic, save
+from seewhy.scene import attributes, objects
+from seewhy.scene.perception import Perception
+from training.common import CocoObject, coco_photos, fit_logistic, labelled_rows, save
 
 Photos = dict[Path, list[CocoObject]]
 _CARRIED = (
@@ -36,22 +35,7 @@ _CARRIED = (
 )
 
 
-def fit_proposals(senses: Senses, photos: Photos, rng: random.Random) -> dict[str, float]:
-    """COCO's classes stand in for unknown nouns: two that the photo has, and one that it lacks."""
-    every_name = sorted({truth.name for truths in photos.values() for truth in truths})
-    evidence, labels = [], []
-    for path, truths in list(photos.items())[:90]:
-        picture, present = open_picture(path), sorted({truth.name for truth in truths} - {"person"})
-        for name in [*rng.sample(present, min(len(present), 2)), rng.choice(every_name)]:
-            for box, features in proposals.scored_proposals(senses, picture, name):
-                evidence.append(features)
-                labels.append(
-                    any(truth.name == name and iou(truth.box, in_pixels(box, picture.box)) > 0.3 for truth in truths)
-                )
-    return fit_logistic(evidence, labels)
-
-
-def fit_descriptions(senses: Senses, photos: Photos, rng: random.Random) -> dict[str, float]:
+def fit_descriptions(perception: Perception, photos: Photos, rng: random.Random) -> dict[str, float]:
     """ "A person with a kite" is true where a kite's box lies in the person's, and false in a photo without one."""
     evidence, labels = [], []
     for path, truths in photos.items():
@@ -65,7 +49,9 @@ def fit_descriptions(senses: Senses, photos: Photos, rng: random.Random) -> dict
             absent = rng.choice([name for name in _CARRIED if all(truth.name != name for truth in truths)])
             for name in (*sorted(carried), absent):
                 evidence.append(
-                    attributes.description_evidence(senses, picture, Region(0, person.box, "person"), f"with a {name}")
+                    attributes.description_evidence(
+                        perception, picture, Region(0, person.box, "person"), f"with a {name}"
+                    )
                 )
                 labels.append(name in carried)
     return fit_logistic(
@@ -73,14 +59,14 @@ def fit_descriptions(senses: Senses, photos: Photos, rng: random.Random) -> dict
     )
 
 
-def fit_colours(senses: Senses, data: Path) -> dict[str, float]:
+def fit_colors(perception: Perception, data: Path) -> dict[str, float]:
     lines = [line for name in ("gqa", "open") for line in (data / f"tune/{name}.jsonl").read_text("utf-8").splitlines()]
     examples = []
 
-    def add(path: Path, noun: str, colour: str) -> None:
+    def add(path: Path, noun: str, color: str) -> None:
         picture = open_picture(path)
-        for region in objects.find(senses, picture, Region(0, picture.box), noun).regions[:1]:
-            examples.append((*attributes.colour_evidence(senses, picture, region), EVERYDAY_WORDS.index(colour)))
+        for region in objects.objects_of(perception, picture, noun).members[:1]:
+            examples.append((*attributes.color_evidence(perception, picture, region), EVERYDAY_WORDS.index(color)))
 
     for row in map(json.loads, lines):
         asked = re.fullmatch(
@@ -108,11 +94,10 @@ def main(data: Path) -> None:
     photos, rng = coco_photos(data, "tune"), random.Random(0)
     with Engine() as engine:
         weights = {
-            "proposal": fit_proposals(engine.senses, photos, rng),
-            "description": fit_descriptions(engine.senses, photos, rng),
+            "description": fit_descriptions(engine.perception(), photos, rng),
         }
         save("matcher", weights)
-        save("matcher", weights | {"colour": fit_colours(engine.senses, data)})
+        save("matcher", weights | {"color": fit_colors(engine.perception(), data)})
 
 
 if __name__ == "__main__":

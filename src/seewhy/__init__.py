@@ -1,34 +1,52 @@
 """Answer questions about images with small, inspectable programs."""
 
-from importlib import import_module
-
 __version__ = "0.3.0"
 
 # Resolved on first use, so that the command and the sandbox start without the engine's imports.
 _EXPORTS = {
-    "ask": "tasks.shortcuts",
-    "locate": "tasks.shortcuts",
-    "Engine": "engine",
-    "Request": "core.request",
-    "Result": "core.result",
-    "Settings": "settings",
-    "SeewhyError": "core.errors",
-    "InputError": "core.errors",
+    "shortcuts": ("ask", "locate"),
+    "engine": ("Engine",),
+    "settings": ("Settings",),
+    "core.request": ("Request",),
+    "core.result": ("Result",),
+    "core.errors": ("SeewhyError", "InputError"),
+    "core.boxes": ("Region",),
+    "core.detections": ("Detections",),
+    "context": ("RunContext", "Task"),
+    "execution.call": ("Call",),
+    "execution.operation": ("Regions", "operation"),
+    "models": ("roles",),
+    "models.backend": ("Backend", "Capabilities"),
+    "models.download": ("Files",),
+    "plugins": ("hookimpl",),
 }
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from seewhy.context import RunContext, Task
+    from seewhy.core.boxes import Region
+    from seewhy.core.detections import Detections
     from seewhy.core.errors import InputError, SeewhyError
     from seewhy.core.request import Request
     from seewhy.core.result import Result
     from seewhy.engine import Engine
+    from seewhy.execution.call import Call
+    from seewhy.execution.operation import Regions, operation
+    from seewhy.models import roles
+    from seewhy.models.backend import Backend, Capabilities
+    from seewhy.models.download import Files
+    from seewhy.plugins import hookimpl
     from seewhy.settings import Settings
-    from seewhy.tasks.shortcuts import ask, locate
+    from seewhy.shortcuts import ask, locate
 
-__all__ = ["Engine", "InputError", "Request", "Result", "SeewhyError", "Settings", "ask", "locate"]
+__all__ = [
+    "Backend", "Call", "Capabilities", "Detections", "Engine", "Files", "InputError", "Region", "Regions", "Request",
+    "Result", "RunContext", "SeewhyError", "Settings", "Task", "ask", "hookimpl", "locate", "operation", "roles",
+]  # fmt: skip
 
 
 def __getattr__(name: str) -> object:
-    if name not in _EXPORTS:
+    module = next((module for module, names in _EXPORTS.items() if name in names), None)
+    if module is None:
         raise AttributeError(f"module 'seewhy' has no attribute {name!r}")
-    return getattr(import_module(f"seewhy.{_EXPORTS[name]}"), name)
+    return getattr(__import__(f"seewhy.{module}", fromlist=[name]), name)

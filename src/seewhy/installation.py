@@ -1,6 +1,7 @@
 """Identifies this installation's code and fitted files."""
 
 import os
+import site
 import zlib
 from functools import cache
 from importlib.util import find_spec
@@ -24,4 +25,6 @@ def fingerprint() -> str:
                 for name in names
                 for stat in [os.stat(os.path.join(folder, name))]
             ]
+    # Installing or upgrading any package, such as a plug-in, changes its folder's time.
+    stamps += [(folder, 0, os.stat(folder).st_mtime_ns) for folder in site.getsitepackages() if os.path.isdir(folder)]
     return f"{__version__}-{zlib.crc32(repr(sorted(stamps)).encode()):08x}"

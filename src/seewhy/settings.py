@@ -30,6 +30,7 @@ class Settings:
     detector: str = ""
     finder: str = ""
     depth: str = ""
+    endpoint_timeout_seconds: int = 300
     cache: bool = True
     cache_mb: int = 500
     history: bool = True

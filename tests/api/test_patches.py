@@ -35,12 +35,29 @@ from seewhy.api.patches import ImagePatch
         ("scene.find('dog').all('red')", "no"),
         ("process_guesses('Which city?', ['Paris', 'Rome'])", "Paris"),
         ("round(rsa_listener([[1, 1], [1, 0]])[0][1], 2)", "0.75"),
+        ("scene.the('cup').is_between(*scene.find('dog'))", "yes"),
+        ("len(scene.find('object').between(scene.the('cup'), scene.find('dog').pick('leftmost')))", "0"),
+        ("scene.find('object').nearest_to(scene.find('dog').pick('rightmost')).kind()", "cup"),
+        ("scene.find('dog').farthest_from(scene.crop(0, 0, 9, 9)).left", "120"),
+        ("len(scene.find('dog').at('bottom left'))", "1"),
+        ("(scene.find('cup') + scene.find('dog')).pick('topmost').kind()", "cup"),
+        ("[f([o.kind() for o in scene.find('object')]) for f in (most_common, least_common)]", "dog, cup"),
+        ("scene.llm_query('Capital?', long_answer=False)", "Paris"),
         ("[True, 2.0, 'x']", "yes, 2, x"),
     ],
 )
 def test_the_api_on_a_known_scene(run, expression, answer):
     result = run(program(f"return {expression}"))
     assert (result.error, result.answer) == (None, answer)
+
+
+def test_a_filter_gives_back_the_programs_own_patches(run):
+    lines = ("dogs = scene.find('dog')", "dogs[0].tag = 7", "return dogs.where('red')[0].tag")
+    assert run(program(*lines)).value == 7
+
+
+def test_a_program_may_catch_a_missing_object(run):
+    assert run(program("try:", "    scene.the('cat')", "except NotFoundError:", "    return 'none'")).answer == "none"
 
 
 def test_returned_patches_fill_boxes_from_the_top_left(run):

@@ -18,7 +18,7 @@ def seewhy(models, photo, tmp_path, monkeypatch, capsys):
         "Is there a dog?": 'scene.exists("dog")',
         "the cup": 'scene.the("cup")',
     }
-    monkeypatch.setattr("seewhy.engine.Engine", partial(Engine, toolbox=models))
+    monkeypatch.setattr("seewhy.engine.Engine", partial(Engine, models=models))
     monkeypatch.setenv("SEEWHY_WORKER", "0")
     monkeypatch.chdir(tmp_path)
     Path("q.csv").write_text("image,question,answer\n" + "photo.png,How many dogs?,2\n" * 6)

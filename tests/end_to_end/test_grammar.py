@@ -3,10 +3,10 @@ import itertools
 from huggingface_hub import hf_hub_download
 from llguidance import LLMatcher, LLTokenizer
 
+from seewhy.backends.planner import BASE as PLANNER_BASE
 from seewhy.language.wording import normalise
-from seewhy.models.catalog import PLANNER_BASE
-from seewhy.planning.grammar import grammar_for
-from seewhy.planning.notation import to_model_text
+from seewhy.planning.bundled.grammar import grammar_for
+from seewhy.planning.bundled.notation import to_model_text
 from training.planner.generator import generate
 from training.planner.vocabulary import COMMON_NOUNS, inflected
 

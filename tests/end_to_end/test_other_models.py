@@ -7,19 +7,21 @@ from pathlib import Path
 import pytest
 
 from seewhy import Settings
-from seewhy.models.catalog import ROLES
 from seewhy.models.choices import Choices
+from seewhy.models.registry import defaults_for
+from seewhy.models.roles import VLM
+from seewhy.planning.plan import PLANNER
 
 
 def files_of(seewhy, samples, role):
     seewhy("ask", samples / "cat.jpg", "What animal is this?")
-    return Choices(Settings.load().home).read("files")[ROLES[role].candidates[0]]["path"]
+    return Choices(Settings.load().home).read("files")[defaults_for(role)[0]]["path"]
 
 
 @pytest.fixture
 def served(seewhy, samples, monkeypatch):
     """`transformers serve` on loopback, with the default VLM's files."""
-    model = files_of(seewhy, samples, "vlm")
+    model = files_of(seewhy, samples, VLM)
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
@@ -55,6 +57,6 @@ def test_a_real_endpoint_as_the_vlm(seewhy, samples, served):
 
 
 def test_a_transformers_folder_as_the_planner(seewhy, samples):
-    folder = files_of(seewhy, samples, "planner")
+    folder = files_of(seewhy, samples, PLANNER)
     result = seewhy.json("ask", samples / "coffee.jpg", "How many cups are there?", "--llm", folder, "--no-worker")
     assert (result["answer"], result["models"]["llm"]) == ("1", folder)

@@ -1,6 +1,6 @@
 import pytest
 
-from seewhy.planning import coverage, writing
+from seewhy.planning.bundled import coverage, writing
 from seewhy.planning.formatting import as_program
 
 

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seewhy import Engine, Request
-from seewhy.execution.sandbox.check import check_program
-from seewhy.planning import coverage
+from seewhy.execution.validation import check_program
+from seewhy.planning.bundled import coverage
 from seewhy.planning.formatting import as_program, hand_over_program
 from seewhy.planning.prompted import extract_program
 from seewhy.prompts import load_prompts

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from seewhy.language.color_terms import Term, read_terms
 from seewhy.pragmatics import rsa
 from seewhy.pragmatics.color_listener import fit_matrix, fitted_listener, interpret, utterances_for
-from seewhy.pragmatics.color_terms import Term, read_terms
 
 PRIMARIES = ["#0a0", "#00f", "#f00"]
 BLUES_AND_BLACK = ["#000080", "#6699ff", "#000"]
@@ -37,7 +37,7 @@ GRAYS = ["#ddd", "#888", "#333"]
         ("darkest green", [*PRIMARIES, *BLUES_AND_BLACK, *GRAYS, "#8f8", (0, 70, 0)], 10),
     ],
 )
-def test_the_meant_colour_is_picked(text, colors, meant):
+def test_the_meant_color_is_picked(text, colors, meant):
     heard = interpret(text, colors)
     assert heard.understood
     assert np.argmax(heard.literal) == np.argmax(heard.pragmatic) == meant
@@ -67,7 +67,7 @@ def test_degrees_are_read(text, term):
     assert read_terms(text) == (term,)
 
 
-def test_the_order_of_colours_does_not_matter():
+def test_the_order_of_colors_does_not_matter():
     forward, backward = (interpret("bright", colors) for colors in (PRIMARIES, PRIMARIES[::-1]))
     assert forward.pragmatic == pytest.approx(backward.pragmatic[::-1])
 
@@ -81,6 +81,6 @@ def test_the_fit_matrix_reproduces_the_listener():
 
 
 @pytest.mark.parametrize("colors", [[], ["blue"], [(1, 2)]])
-def test_bad_colours_are_refused(colors):
+def test_bad_colors_are_refused(colors):
     with pytest.raises(ValueError, match="colour"):
         interpret("blue", colors)

@@ -3,6 +3,7 @@ import colorsys
 import numpy as np
 import pytest
 
+from seewhy.language.colors import EVERYDAY_WORDS
 from seewhy.pragmatics.color_names import (
     distinguishing_names,
     everyday_names,
@@ -11,19 +12,19 @@ from seewhy.pragmatics.color_names import (
     name_region,
 )
 from seewhy.pragmatics.color_space import parse_color, to_hex, to_hsv
-from seewhy.pragmatics.lexicon import EVERYDAY_WORDS, Lexicon, everyday_lexicon
+from seewhy.pragmatics.lexicon import Lexicon, everyday_lexicon
 
 TYPICAL = ("000", "fff", "888", "e11", "f80", "fe0", "1a2", "13e", "81b", "f8b", "742")
 
 
 @pytest.mark.parametrize("text", ["#1188ff", "1188FF", "#18f", " 18F "])
-def test_hex_colours_are_read(text):
+def test_hex_colors_are_read(text):
     assert parse_color(text) == (17, 136, 255)
     assert to_hex(text) == "#1188ff"
 
 
 @pytest.mark.parametrize("text", ["", "#12", "#1234", "blue", "##123", "#12345g"])
-def test_other_text_is_not_a_colour(text):
+def test_other_text_is_not_a_color(text):
     with pytest.raises(ValueError, match="#rrggbb"):
         parse_color(text)
 
@@ -34,7 +35,7 @@ def test_hsv_agrees_with_the_standard_library():
 
 
 @pytest.mark.parametrize(("color", "word"), list(zip(TYPICAL, EVERYDAY_WORDS, strict=True)))
-def test_typical_colours_get_their_word(color, word):
+def test_typical_colors_get_their_word(color, word):
     assert name_color(color)[0].name == word
     assert everyday_names(parse_color(color))[0].name == word
 
@@ -82,7 +83,7 @@ def test_a_name_is_only_as_specific_as_the_company_needs():
     assert distinguishing_names("#008", ["#00f", "#69f"])[0].name == "dark blue"
 
 
-def test_equal_colours_cannot_be_told_apart():
+def test_equal_colors_cannot_be_told_apart():
     assert distinguishing_names("#00f", ["#00f"])[0].success == pytest.approx(0.5)
 
 

@@ -4,7 +4,7 @@ import pytest
 from fakes import program
 
 from seewhy.core.errors import RefusedError
-from seewhy.execution.sandbox.check import check_program
+from seewhy.execution.validation import check_program
 
 ORDINARY = '''
 import math

@@ -1,14 +1,16 @@
 """Whatever a child sends, the parent ends with a well-formed answer or a program error."""
 
 import json
+from typing import Literal, get_args, get_origin
 
 import pytest
 from fakes import program
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from seewhy.core.boxes import Region
 from seewhy.core.errors import ProgramError
-from seewhy.evidence.calls import PARAMETERS
+from seewhy.execution.operation import Regions, operations
 from seewhy.execution.sandbox import limits, runner
 from seewhy.execution.sandbox.process import parse_message
 
@@ -27,7 +29,8 @@ CALL = st.fixed_dictionaries(
     {
         "type": st.just("call"),
         "operation": st.sampled_from(["find", "exists", "__init__"]) | JUNK,
-        "arguments": st.fixed_dictionaries({"region": st.just(WHOLE) | REGION, "name": st.just("dog") | JUNK}) | JUNK,
+        "given": st.tuples(st.just(WHOLE) | REGION, st.just("dog") | JUNK) | JUNK,
+        "named": st.just({}) | JUNK,
         "line": JUNK,
     }
 )
@@ -87,28 +90,39 @@ def test_any_conversation_gives_an_answer_or_a_program_error(told):
     assert outcomes >= {None, "program", "limit"}
 
 
-@pytest.mark.parametrize("operation", PARAMETERS)
+@pytest.mark.parametrize("operation", operations())
 def test_any_arguments_are_served_or_a_program_error(told, operation):
-    words = st.sampled_from(["dog", "left", "any", "near", "on", "largest", "nearest", "red"])
-    regions = st.lists(st.just(WHOLE) | REGION, max_size=2)
-    likely = {"region": st.just(WHOLE) | REGION, "regions": regions, "others": regions}
-    likely |= dict.fromkeys(["options", "texts"], st.lists(words | TEXT, max_size=2))
-    names = sorted(PARAMETERS[operation])
-    fitting = st.fixed_dictionaries({name: likely.get(name, words) for name in names})
+    def likely(wanted):
+        if get_origin(wanted) is Literal:
+            return st.sampled_from(get_args(wanted))
+        if get_origin(wanted) is list:
+            return st.lists(likely(str), max_size=2)
+        if get_args(wanted):
+            return st.one_of(*map(likely, get_args(wanted)))
+        patch = st.just(WHOLE) | REGION
+        kinds = {Region: patch, Regions: st.lists(patch, max_size=2), str: st.sampled_from(["dog", "red"])}
+        return kinds.get(wanted, st.integers(-1, 3))
 
-    @settings(max_examples=30)
-    @given(fitting, st.dictionaries(st.sampled_from(names), JUNK, max_size=1))
+    parameters = operations()[operation].signature.parameters.values()
+
+    @settings(max_examples=25)
+    @given(
+        st.tuples(*(likely(parameter.annotation) for parameter in parameters)),
+        st.dictionaries(st.integers(0, len(parameters)), JUNK, max_size=1),
+    )
     def calls(arguments, spoilt):
-        call = {"type": "call", "operation": operation, "arguments": arguments | spoilt, "line": 1}
+        given = list((dict(enumerate(arguments)) | spoilt).values())
+        call = {"type": "call", "operation": operation, "given": given, "named": {}, "line": 1}
         result = told(encoded(call), encoded({"type": "returned", "value": 1}))
         assert result.answer == "1" or result.error_kind in ("program", "not_found", "out_of_reach")
+        assert " failed: " not in (result.error or {}).get("message", "")
         assert json.dumps(result.steps, allow_nan=False)
 
     calls()
 
 
 def test_a_child_that_never_stops_calling_is_stopped(told):
-    call = {"type": "call", "operation": "find", "arguments": {"region": WHOLE, "name": "dog"}}
+    call = {"type": "call", "operation": "find", "given": [WHOLE, "dog"], "named": {}}
     assert "more than 500 perception calls" in told(encoded(call)).error["message"]
 
 

@@ -15,9 +15,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the kernel guar
 
 
 def attempt(action, *, confined):
-    code = (
-        "import os, socket; from seewhy.execution.sandbox.confine import confine\n" + "confine()\n" * confined
-    )
+    code = "import os, socket; from seewhy.execution.sandbox.confine import confine\n" + "confine()\n" * confined
     code += f"try:\n    {action}\n    print('allowed')\nexcept (OSError, MemoryError):\n    print('denied')"
     return subprocess.run(child_command(code), capture_output=True, text=True, timeout=30).stdout.split()[-1]
 

@@ -1,7 +1,6 @@
 import pytest
 
 from seewhy import Request
-from seewhy.tasks.dispatch import perform
 
 BLUES = {"utterances": ["blue", "cyan"], "referents": ["A", "B"], "fit": [[1, 1], [1, 0]]}
 
@@ -9,7 +8,7 @@ BLUES = {"utterances": ["blue", "cyan"], "referents": ["A", "B"], "fit": [[1, 1]
 @pytest.fixture
 def do(engine, photo):
     def do(task, question="", images=(photo,), **options):
-        return perform(engine, Request(question, list(images), task, options=options))
+        return engine.perform(Request(question, list(images), task, options=options))
 
     return do
 
@@ -48,7 +47,7 @@ def test_classify_gives_probabilities(do):
     assert (list(probabilities), round(sum(probabilities.values()), 3)) == (["red", "green"], 1)
 
 
-def test_colours_are_named_and_heard(do):
+def test_colors_are_named_and_heard(do):
     assert do("color", images=[], color="#ff0000").answer == "red"
     assert "blue" in do("color", box=[120, 0, 200, 100]).answer
     assert do("color", images=[], color="#87ceeb", against=["#00008b"], hear="the darker blue").answer == "#00008b"

@@ -9,8 +9,10 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from seewhy import fitted
+from seewhy.language.colors import EVERYDAY_WORDS
 from seewhy.pragmatics.color_space import Floats, as_palette, to_hsv
-from seewhy.pragmatics.lexicon import EVERYDAY_WORDS, FITTED, Lexicon, hue_offset
+from seewhy.pragmatics.lexicon import Lexicon, hue_offset
 
 Labels = NDArray[np.int64]
 
@@ -122,7 +124,7 @@ def tensor(array: Floats) -> torch.Tensor:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA")
-    parser.add_argument("--out", type=Path, default=FITTED, help="folder to write to (default: the package's)")
+    parser.add_argument("--out", type=Path, default=fitted.FOLDER, help="folder to write to (default: the package's)")
     arguments = parser.parse_args()
     torch.set_flush_denormal(True)
 

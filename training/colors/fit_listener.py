@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from seewhy import fitted
+from seewhy.language.color_terms import read_terms
 from seewhy.pragmatics import rsa
 from seewhy.pragmatics.color_features import Palette, weight_keys
 from seewhy.pragmatics.color_listener import ColorListener, utterances_for
 from seewhy.pragmatics.color_space import Floats, as_palette
-from seewhy.pragmatics.color_terms import read_terms
-from seewhy.pragmatics.lexicon import FITTED
 
 WEIGHT_DECAY = 25.0
 FOLDS = 5
@@ -95,7 +95,7 @@ def choose_rationality(rounds: list[Round]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA")
-    parser.add_argument("--out", type=Path, default=FITTED, help="folder to write to (default: the package's)")
+    parser.add_argument("--out", type=Path, default=fitted.FOLDER, help="folder to write to (default: the package's)")
     arguments = parser.parse_args()
 
     rounds = read_rounds(arguments.data / "colors" / "game_tune.jsonl")

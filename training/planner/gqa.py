@@ -3,7 +3,7 @@
 import re
 
 from seewhy.language.wording import normalise
-from seewhy.planning.notation import HAND_OVER
+from seewhy.planning.bundled.notation import HAND_OVER
 from training.planner.slots import Phrase
 from training.planner.vocabulary import ENGLISH, RELATIONS
 

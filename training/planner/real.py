@@ -8,10 +8,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from seewhy.language.wording import normalise
-from seewhy.planning.notation import HAND_OVER
+from seewhy.planning.bundled.notation import HAND_OVER
 from training.planner import gqa
 from training.planner.generator import Example
-from training.planner.vocabulary import COLOURS, is_plain_noun, read_questions
+from training.planner.vocabulary import COLORS, is_plain_noun, read_questions
 
 LABELS = Path(__file__).with_name("labels")
 _SETTINGS = {"refcoco": ("locate", 1), "refcocog": ("locate", 1), "nlvr2": ("ask", 2), "marvl": ("ask", 2)}
@@ -47,7 +47,7 @@ def _plain_count(row: dict[str, str]) -> str | None:
         r"(?: are there| can you see| are visible| can be seen| are shown| are|"
         r" do you see)(?: in (?:the|this) (?:picture|photo|image|scene))?"
     )
-    parts = re.fullmatch(rf"how many (?:({'|'.join(COLOURS)}) )?(\w+(?: \w+)?){ending}", normalise(row["text"]))
+    parts = re.fullmatch(rf"how many (?:({'|'.join(COLORS)}) )?(\w+(?: \w+)?){ending}", normalise(row["text"]))
     if not parts or not is_plain_noun(parts[2]):
         return None
     return f'len(scene.find("{parts[2]}").where("{parts[1]}"))' if parts[1] else f'scene.count("{parts[2]}")'

@@ -115,11 +115,11 @@ class Slots:
 
     def _described(self, pattern: str) -> str:
         noun = self._noun()
-        colour = self.rng.choice(words.COLOURS)
-        return pattern.format(colour=colour, noun=noun.singular, nouns=noun.plural, a_noun=with_article(noun.singular))
+        color = self.rng.choice(words.COLORS)
+        return pattern.format(color=color, noun=noun.singular, nouns=noun.plural, a_noun=with_article(noun.singular))
 
     def _adjective(self) -> str:
-        return self.rng.choice(words.COLOURS if self.shapes or self.rng.random() < 0.55 else words.ADJECTIVES)
+        return self.rng.choice(words.COLORS if self.shapes or self.rng.random() < 0.55 else words.ADJECTIVES)
 
     def _plain_phrase(self, plural: bool, adjective_rate: float) -> Phrase:
         noun = self._noun()
@@ -247,7 +247,7 @@ class Slots:
             end = rng.choice(["top", "top", "base", "bottom"])
             return {slot: end, meaning: "topmost" if end == "top" else "bottommost"}
         if kind in ("p", "q"):
-            pair = rng.sample(words.COLOURS, 2) if rng.random() < 0.4 else rng.sample(rng.choice(words.OPPOSITES), 2)
+            pair = rng.sample(words.COLORS, 2) if rng.random() < 0.4 else rng.sample(rng.choice(words.OPPOSITES), 2)
             return dict(zip("pq", pair, strict=True))
         return {slot: self._word(kind)}
 
@@ -264,7 +264,7 @@ class Slots:
             case "adj":
                 return self._adjective()
             case "colour":
-                return rng.choice(words.COLOURS)
+                return rng.choice(words.COLORS)
             case "doing":
                 return self._described(rng.choice(words.CONDITIONS))
             case "act":

@@ -11,7 +11,7 @@ from peft import LoraConfig, get_peft_model
 from safetensors.torch import load_file, save_file
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from seewhy.planning.notation import prompt_for, to_model_text
+from seewhy.planning.bundled.notation import prompt_for, to_model_text
 from training.planner.generator import Example, add_pleasantries, generate
 from training.planner.real import real_examples
 from training.planner.vocabulary import is_held_out, mine_nouns

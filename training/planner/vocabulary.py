@@ -17,7 +17,7 @@ def options(text: str) -> list[str]:
     return [" ".join(option.split()) for option in text.split(",")]
 
 
-COLOURS = options(
+COLORS = options(
     "red, blue, green, yellow, black, white, brown, orange, pink, purple, gray, grey, silver, gold, tan, beige"
 )
 ADJECTIVES = options("""small, large, big, little, tall, short, long, round, wooden, metal, plastic, open,
@@ -131,7 +131,7 @@ COMMON_NOUNS = options("""person, man, woman, child, kid, boy, girl, bicycle, ca
     couch, potted plant, bed, dining table, toilet, tv, laptop, mouse, remote, keyboard, cell phone, microwave,
     oven, toaster, sink, refrigerator, book, clock, vase, teddy bear, hair drier, toothbrush, animal, vehicle,
     muffin, window, table, circle, triangle, square, shape, person, person, person, coin, guy, lady""")
-_NOT_NOUNS = set(ADJECTIVES + COLOURS) | set(
+_NOT_NOUNS = set(ADJECTIVES + COLORS) | set(
     options("""different, types, kinds, of, the, pairs, colors, total, more, these, he, she, they, it, this,
         scene, pieces, sets, and, in, on, are, other, visible, many, real, place, image, picture, photo, left,
         right, times, years, stories, levels, layers, rows, side, top, bottom, a, is, with, whole, can, you,

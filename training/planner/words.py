@@ -10,9 +10,9 @@ from pathlib import Path
 from transformers import AutoTokenizer
 
 from seewhy.language import wording
-from seewhy.planning.coverage import copied_words
-from seewhy.planning.lookahead import CONTEXT_LENGTHS, likely_copies, symbols
-from seewhy.planning.notation import HAND_OVER, to_model_text
+from seewhy.planning.bundled.coverage import copied_words
+from seewhy.planning.bundled.lookahead import CONTEXT_LENGTHS, likely_copies, symbols
+from seewhy.planning.bundled.notation import HAND_OVER, to_model_text
 from training.common import save
 from training.planner.generator import Example
 from training.planner.train import BASE, mixture

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
 
-CHANNEL: ContextVar[Callable[[str, dict[str, Any]], Any]] = ContextVar("channel")
+CHANNEL: ContextVar[Callable[[str, list[Any], dict[str, Any]], dict[str, Any]]] = ContextVar("channel")
+"""Takes an operation's name and its arguments as JSON, and gives its `value`, `patch` or `patches`."""
 
 
-def perceive(operation: str, **arguments: Any) -> Any:
-    return CHANNEL.get()(operation, arguments)
+def ask_llm(question: str, long_answer: bool) -> str:
+    return CHANNEL.get()("llm_query", [question, bool(long_answer)], {})["value"]
 
 
 class Image:

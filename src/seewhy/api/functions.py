@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import math
 import re
+from collections import Counter
 
-from seewhy.api.channel import Image, perceive
-from seewhy.api.patches import ImagePatch, regions_of
+from seewhy.api.channel import Image, ask_llm
+from seewhy.api.patches import ImagePatch
+from seewhy.core.errors import NotFoundError
 from seewhy.language.numbers import NUMBER_WORDS
 from seewhy.pragmatics import rsa
 
@@ -17,24 +19,6 @@ def image_patches(images: list[Image], count: int) -> list[ImagePatch]:
     if given != count:
         raise ValueError(f"the program was written for {count} images, but the scene has {given}")
     return [ImagePatch(image) for image in (images if isinstance(images, list) else [images])]
-
-
-def query_together(patches: list[ImagePatch], question: str) -> str:
-    """The vision-language model's short answer about several patches, shown to it in order."""
-    return perceive("query", regions=regions_of(patches), question=question)
-
-
-def best_image_match(
-    list_patches: list[ImagePatch], content: list[str] | str, return_index: bool = False
-) -> ImagePatch | int | None:
-    """The patch that fits the content best, or its index. None for no patches."""
-    patches = list(list_patches)
-    if not patches:
-        return None
-    index = perceive(
-        "best_image", regions=regions_of(patches), texts=[content] if isinstance(content, str) else list(content)
-    )
-    return index if return_index else patches[index]
 
 
 def distance(a: ImagePatch | float, b: ImagePatch | float) -> float:
@@ -48,6 +32,22 @@ def distance(a: ImagePatch | float, b: ImagePatch | float) -> float:
     if across < 0 and down < 0:
         return -across * down / (a.area + b.area - across * down)
     return math.hypot(max(across, 0), max(down, 0))
+
+
+def most_common(values: list[str]) -> str:
+    """The value that occurs most often; of equals, the first. Raises if there are none."""
+    return max(tally := _tally(values), key=tally.__getitem__)
+
+
+def least_common(values: list[str]) -> str:
+    """The value that occurs least often; of equals, the first. Raises if there are none."""
+    return min(tally := _tally(values), key=tally.__getitem__)
+
+
+def _tally(values: list[str]) -> Counter[str]:
+    if not (tally := Counter(values)):
+        raise NotFoundError("nothing was found to compare")
+    return tally
 
 
 def bool_to_yesno(bool_answer: bool) -> str:
@@ -76,14 +76,9 @@ def coerce_to_numeric(string: str) -> int | float:
     return total
 
 
-def llm_query(question: str, long_answer: bool = True) -> str:
-    """A language model's answer from general knowledge. It does not see the image."""
-    return perceive("llm", question=question, long_answer=bool(long_answer))
-
-
 def process_guesses(question: str, guesses: list[str]) -> str:
     """One short answer to the question, given candidate answers."""
-    return llm_query(
+    return ask_llm(
         f"{question}\nCandidate answers: {', '.join(map(str, guesses))}.\nWhich answer is best?", long_answer=False
     )
 
@@ -100,12 +95,11 @@ def rsa_speaker(fit: list[list[float]], depth: int = 1) -> list[list[float]]:
 
 FUNCTIONS = (
     image_patches,
-    query_together,
-    best_image_match,
     distance,
+    most_common,
+    least_common,
     bool_to_yesno,
     coerce_to_numeric,
-    llm_query,
     process_guesses,
     rsa_listener,
     rsa_speaker,

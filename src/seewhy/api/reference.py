@@ -1,7 +1,7 @@
 """The API's signatures and docstrings, as data for the prompt, the grammar, `check` and the docs."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, get_args
 
@@ -35,18 +35,24 @@ def _entry(owner: str, function: Callable[..., Any]) -> Entry:
     return Entry(owner, function.__name__, parameters, signature.return_annotation, inspect.getdoc(function) or "")
 
 
-def entries() -> list[Entry]:
-    methods = [
+_HELPERS = [
+    *(
         _entry(owner.__name__, member)
         for owner in (ImagePatch, Patches)
         for name, member in vars(owner).items()
         if not name.startswith("_")
-    ]
-    return methods + [_entry("", function) for function in FUNCTIONS]
+    ),
+    *(_entry("", function) for function in FUNCTIONS),
+]
 
 
-def as_stub() -> str:
-    """The whole API as a Python stub."""
+def entries() -> list[Entry]:
+    """Lists the calls that run inside the sandbox, unlike operations."""
+    return _HELPERS
+
+
+def as_stub(api: Sequence[Entry]) -> str:
+    """Writes the API as a Python stub."""
     lines = [f"{name} = Literal{list(values)}".replace("'", '"') for name, values in TERMS.items()]
     headers = {
         "ImagePatch": f'class ImagePatch:\n    """{ImagePatch.__doc__}"""\n'
@@ -58,5 +64,5 @@ def as_stub() -> str:
     for owner, header in headers.items():
         indent = "    " * bool(owner)
         lines += ["", header]
-        lines += [f'{indent}def {e.signature}:\n{indent}    """{e.summary}"""' for e in entries() if e.owner == owner]
+        lines += [f'{indent}def {e.signature}:\n{indent}    """{e.summary}"""' for e in api if e.owner == owner]
     return "\n".join(lines)

@@ -6,7 +6,7 @@ Relation = Literal[
     "left of", "right of", "above", "below", "in front of", "behind", "on", "inside", "containing", "touching", "near",
     "far from", "closer than", "farther than", "larger than", "smaller than", "taller than", "shorter than",
 ]  # fmt: skip
-Side = Literal["left", "right", "top", "bottom", "middle"]
+Side = Literal["left", "right", "top", "bottom", "middle", "top left", "top right", "bottom left", "bottom right"]
 Edge = Literal["any", "left", "right", "top", "bottom"]
 Order = Literal[
     "leftmost", "rightmost", "topmost", "bottommost", "largest", "smallest", "tallest", "shortest", "nearest",

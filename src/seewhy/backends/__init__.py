@@ -1,1 +1,1 @@
-"""One package for each family of models."""
+"""One module for each model: its export, its adapter, its known-answer check and its capabilities."""

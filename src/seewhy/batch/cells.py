@@ -86,7 +86,8 @@ class Table:
     def cells(self, result: Result) -> list[str | float]:
         # The signature tells a column that was carried from one that a user added, which rewriting would lose.
         mark = result.details["row"] | ({"columns": self._signature} if self._signature else {})
-        own, carried = self._layout.cells(result) | {"row": json.dumps(mark)}, result.details.get("columns", {})
+        own = self._layout.cells(result) | {"row": json.dumps(mark)}
+        carried: dict[str, Any] = result.details.get("columns", {})
         return list(map(as_cell, [*(own[name] for name in self.own), *map(carried.get, self._carried)]))
 
     def opening(self, blank: Result) -> list[Any]:

@@ -28,10 +28,9 @@ class _EngineActor:
         os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(cores)))
         from seewhy.engine import Engine
         from seewhy.runtime.bundle import limit_threads
-        from seewhy.tasks.dispatch import perform
 
         limit_threads(cores)
-        self._answer = partial(answer_row, partial(perform, Engine(**overrides)), mode=mode, record=record, group=group)
+        self._answer = partial(answer_row, Engine(**overrides).perform, mode=mode, record=record, group=group)
 
     def __call__(self, item: dict[str, Any]) -> dict[str, Any]:
         row = Row(**json.loads(item["row"]))

@@ -7,11 +7,11 @@ from decimal import Decimal
 
 import numpy as np
 
-from seewhy.answers import normalised
 from seewhy.batch.questions import Row
 from seewhy.core.boxes import iou
 from seewhy.core.errors import NotFoundError
 from seewhy.core.result import Result
+from seewhy.language.answers import normalised
 
 _RESAMPLES = 2000
 _CALIBRATION_BINS = 10

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from seewhy.core.arrays import Array
+from seewhy.core.steps import RegionJson
 
 Box = tuple[float, float, float, float]
 
@@ -18,6 +19,9 @@ class Region:
     box: Box
     name: str = ""
     score: float = 1.0
+
+    def as_json(self) -> RegionJson:
+        return {"image": self.image, "box": list(self.box), "name": self.name, "score": round(self.score, 3)}
 
 
 def areas(xyxy: Array) -> Array:
@@ -59,14 +63,3 @@ def in_pixels(shares: Sequence[float] | Array, image_box: Box) -> Box:
 
 def corners_from_centres(cxcywh: Array) -> Array:
     return np.concatenate([cxcywh[:, :2] - cxcywh[:, 2:] / 2, cxcywh[:, :2] + cxcywh[:, 2:] / 2], axis=1)
-
-
-def without_duplicates(rows: Array, overlap: float) -> Array:
-    """Of rows (box, score, label) with the same label that overlap by more than that IoU, the best; best first."""
-    rows = rows[np.argsort(-rows[:, 4], kind="stable")]
-    same = (ious(rows, rows) > overlap) & (rows[:, None, 5] == rows[None, :, 5])
-    kept: list[int] = []
-    for index in range(len(rows)):
-        if not same[index, kept].any():
-            kept.append(index)
-    return rows[kept]

@@ -15,13 +15,13 @@ class InputError(SeewhyError):
 
 
 class ModelError(SeewhyError):
-    """A model cannot be fetched, loaded or reached."""
+    """A model cannot be fetched, loaded or reached. Another path may still answer."""
 
     kind = "model"
 
 
-class ModelSettingError(ModelError):
-    """The model that the user named, or its key, is wrong. No fallback hides this."""
+class ModelSettingError(SeewhyError):
+    """The model that the user named, or its key, is wrong. It is no `ModelError`, so that no fallback hides it."""
 
     kind = "setting"
 
@@ -56,6 +56,10 @@ class ProgramError(SeewhyError):
 
     def __str__(self) -> str:
         return f"line {self.line}: {self.reason}" if self.line else self.reason
+
+
+class SandboxLostError(ProgramError):
+    """The sandbox's process was killed, which says nothing about the program."""
 
 
 class RefusedError(ProgramError):

@@ -31,7 +31,6 @@ def predict(weights: Mapping[str, float], features: Mapping[str, float]) -> floa
     return sigmoid(weights["bias"] + sum(weights.get(name, 0.0) * value for name, value in features.items()))
 
 
-def choice_probabilities(weights: Mapping[str, float], options: Mapping[str, Mapping[str, float]]) -> dict[str, float]:
-    """A conditional logit's probability for each option, from that option's features."""
-    scores = [sum(weights[name] * value for name, value in features.items()) for features in options.values()]
-    return dict(zip(options, softmax(np.array(scores)).tolist(), strict=True))
+def log_odds_from(evidence: Mapping[str, Array], weights: Mapping[str, float]) -> Array:
+    """Weighs measures that have a value for each of several options."""
+    return np.sum([evidence[name] * weight for name, weight in weights.items()], axis=0)

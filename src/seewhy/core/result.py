@@ -2,10 +2,53 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, Self, TypedDict
 
 from seewhy.core.errors import InputError, ModelSettingError, SeewhyError
 from seewhy.core.request import Request
+from seewhy.core.steps import Step
+
+Value = bool | int | float | str | list[Any] | dict[str, Any] | None
+
+
+class Alternative(TypedDict):
+    answer: str
+    share: float
+
+
+class Description(TypedDict):
+    phrase: str
+    box: list[float]
+    success: float
+    literal_phrase: str
+
+
+class Details(TypedDict, total=False):
+    task: str
+    understood_as: str
+    """The question in English and standing alone, if that is not how it was asked."""
+    language: str
+    calibrated: bool
+    failed_roles: list[str]
+    """What the answer had to do without."""
+    alternatives: list[Alternative]
+    ambiguous: bool
+    program_answer: str
+    vlm_answer: str
+    failed_line: int | None
+    line_values: dict[str, str]
+    printed: str
+    probabilities: dict[str, float]
+    descriptions: list[Description]
+    rejected: str
+    color: str
+    role: str
+    rows: list[str]
+    columns: Any
+    """A game table's headings, or the cells that a batch carries over from its question file."""
+    literal: list[list[float]]
+    pragmatic: list[list[float]]
+    row: dict[str, Any]
 
 
 @dataclass
@@ -20,11 +63,13 @@ class Result:
     confidence: float = 0.0
     program: str | None = None
     boxes: list[list[float]] = field(default_factory=list)
-    steps: list[dict[str, Any]] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
     models: dict[str, str] = field(default_factory=dict)
     seconds: float = 0.0
     error: dict[str, str] | None = None
-    details: dict[str, Any] = field(default_factory=dict)
+    details: Details = field(default_factory=lambda: Details())
+    value: Value = None
+    """The answer as data, the same in every language."""
 
     @classmethod
     def for_request(cls, request: Request) -> Self:
@@ -34,7 +79,7 @@ class Result:
 
     def fail(self, error: SeewhyError) -> Self:
         self.error = {"kind": error.kind, "message": str(error)}
-        self.answer, self.source, self.confidence, self.boxes = None, None, 0.0, []
+        self.answer, self.value, self.source, self.confidence, self.boxes = None, None, None, 0.0, []
         return self
 
     @property

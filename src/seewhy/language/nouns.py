@@ -73,15 +73,12 @@ def known_words() -> frozenset[str]:
 @lru_cache(maxsize=4)
 def _vocabulary(labels: frozenset[str]) -> dict[str, Meaning]:
     table = {label: Meaning(frozenset([label]), "same", label) for label in labels}
-    for line in Path(__file__).with_name("nouns.txt").read_text("utf-8").splitlines():
-        if not line.startswith("#"):
-            classes, sign, words = re.split(r" ([=<>]) ", line)
-            wanted = set(classes.split(", "))
-            # A detector that lacks some of a word's classes cannot rule the word out.
-            scope = _SCOPES[sign] if wanted <= labels else "wider"
-            for word in words.split(", ") if wanted & labels else ():
-                if word not in labels or word in wanted:
-                    table[word] = Meaning(frozenset(wanted & labels), scope, word)
+    for classes, sign, words in _rules():
+        # A detector that lacks some of a word's classes cannot rule the word out.
+        scope = _SCOPES[sign] if classes <= labels else "wider"
+        for word in words if classes & labels else ():
+            if word not in labels or word in classes:
+                table[word] = Meaning(frozenset(classes & labels), scope, word)
     return table | {word: Meaning(labels, "wider", "object") for word in ANYTHING}
 
 
@@ -123,3 +120,22 @@ def words_for(label: str, labels: Collection[str]) -> set[str]:
     """Every word that can cover a class: itself, its synonyms, and narrower and wider nouns."""
     vocabulary = _vocabulary(frozenset(labels) - {"n/a"})
     return {label} | {word for word, meaning in vocabulary.items() if label in meaning.labels and word not in ANYTHING}
+
+
+def is_wide(name: str) -> bool:
+    """Tells whether a noun, such as "animal", leaves open what its object is."""
+    return not name or name in ANYTHING or name in _wide_words()
+
+
+@cache
+def _wide_words() -> frozenset[str]:
+    return frozenset(
+        word for classes, sign, words in _rules() if sign != ">" and (sign == "<" or len(classes) > 1) for word in words
+    )
+
+
+@cache
+def _rules() -> list[tuple[set[str], str, list[str]]]:
+    lines = Path(__file__).with_name("nouns.txt").read_text("utf-8").splitlines()
+    parts = (re.split(r" ([=<>]) ", line) for line in lines if not line.startswith("#"))
+    return [(set(classes.split(", ")), sign, words.split(", ")) for classes, sign, words in parts]

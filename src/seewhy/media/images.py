@@ -154,15 +154,15 @@ def _to_8_bits(image: Image.Image) -> Image.Image:
 
 def _to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
     alpha = image.getchannel("A") if image.mode in ("RGBA", "LA") else None
-    colours = image.convert(image.mode.removesuffix("A"))
+    colors = image.convert(image.mode.removesuffix("A"))
     converted = None
     if profile:
         try:
             source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-            converted = ImageCms.profileToProfile(colours, source, ImageCms.createProfile("sRGB"), outputMode="RGB")
+            converted = ImageCms.profileToProfile(colors, source, ImageCms.createProfile("sRGB"), outputMode="RGB")
         except (OSError, ImageCms.PyCMSError):
             converted = None  # Viewers, too, ignore a profile that is broken or for another colour space.
-    result = converted or colours.convert("RGB")
+    result = converted or colors.convert("RGB")
     if alpha:
         result = Image.composite(result, Image.new("RGB", result.size, "white"), alpha)
     result.info = {}

@@ -1,25 +1,15 @@
-"""What `models` and `doctor` report."""
+"""Lists, fetches, upgrades and checks each role's model."""
 
-import shutil
-import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import dataclass
+from typing import Any
 
-from seewhy import __version__
 from seewhy.core.errors import SeewhyError, as_model_error
 from seewhy.core.request import Listener
-from seewhy.execution.sandbox.confine import GUARDS
-from seewhy.execution.sandbox.runner import Sandbox
-from seewhy.models.catalog import ROLES
 from seewhy.models.choices import Choices
-from seewhy.settings import ConfigError, Settings, config_path, read_config
-from seewhy.store.database import private_folder
-from seewhy.store.files import DamagedError, as_storage_error, set_aside
-from seewhy.store.runs import RunStore
-
-_ROOM_FOR_MODELS = 4 << 30
+from seewhy.models.registry import ModelRegistry, defaults_for, roles
+from seewhy.models.roles import Role
+from seewhy.settings import Settings
+from seewhy.store.cache import Cache
 
 
 @dataclass(frozen=True)
@@ -30,15 +20,16 @@ class Finding:
 
 
 def role_table(settings: Settings) -> list[dict[str, str]]:
-    """Loads and downloads nothing."""
+    """Lists each role's model, and loads and downloads nothing."""
     recorded, rows = Choices(settings.home).read("roles"), []
-    for name, role in ROLES.items():
-        named = getattr(settings, "llm" if name == "planner" else name, "")
-        if named or name in recorded:
-            model, status = (named, "named by you") if named else (recorded[name] or role.without, "chosen")
+    for role in roles():
+        if named := getattr(settings, "llm" if role.name == "planner" else role.name, ""):
+            model, status = named, "named by you"
+        elif recorded.get(role.name) in defaults_for(role):
+            model, status = recorded[role.name], "chosen"
         else:
-            model, status = " or ".join(role.candidates), "not fetched yet"
-        rows.append({"role": name, "model": model, "status": status, "purpose": role.purpose})
+            model, status = " or ".join(defaults_for(role)), "not fetched yet"
+        rows.append({"role": role.name, "model": model, "status": status, "purpose": role.purpose})
     return rows
 
 
@@ -46,100 +37,27 @@ def tend_models(settings: Settings, action: str, listener: Listener) -> list[Fin
     """`fetch` settles and loads every role; `upgrade` tries better models first; `check` tries known answers."""
     Choices(settings.home).read("roles")  # A damaged record would fail every role alike.
     findings = []
-    for role in ROLES:
-        if role == "planner" and settings.llm:
+    for role in roles():
+        if role.name == "planner" and settings.llm:
             continue
         try:
             findings.append(_tend(settings, role, action, listener))
         except SeewhyError as error:
-            findings.append(Finding(role, str(error), False))
+            findings.append(Finding(role.name, str(error), False))
     return findings
 
 
-def _tend(settings: Settings, role: str, action: str, listener: Listener) -> Finding:
-    from seewhy.models.checks import KNOWN_ANSWERS
-    from seewhy.models.toolbox import ModelToolbox
-    from seewhy.perception.protocols import Role
-    from seewhy.store.cache import Cache
-
-    # A toolbox for each role, so that only one model is in memory at a time.
+def _tend(settings: Settings, role: Role[Any], action: str, listener: Listener) -> Finding:
+    # A registry for each role, so that only one model is in memory at a time.
     cache = Cache(settings.home / "cache.db", settings.cache_mb, "")
     cache.start_request(reuse=False)
-    toolbox = ModelToolbox(settings, cache)
-    toolbox.listener = listener
-    has_the_best = Choices(settings.home).read("roles").get(role) == ROLES[role].candidates[0]
-    if action == "upgrade" and not has_the_best and not toolbox.named_by_user(role):
-        toolbox.choose(role)
-    if not (name := toolbox.name(role)):
-        return Finding(role, ROLES[role].without)
-    model = toolbox.load(Role[object](role))
+    models = ModelRegistry(settings, cache)
+    good_enough = defaults_for(role)[: 1 if action == "upgrade" else None]
+    if not models.named_by_user(role) and Choices(settings.home).read("roles").get(role.name) not in good_enough:
+        models.choose(role, listener)
+    name = models.assigned(role, listener).name
+    models.load(role, listener)
     with as_model_error(f"{name} failed"):
-        if action == "check" and not KNOWN_ANSWERS[role](model):
-            return Finding(role, f"{name} failed its known-answer check", False)
-    return Finding(role, name)
-
-
-def _home(settings: Settings) -> str:
-    with as_storage_error(settings.home), tempfile.TemporaryFile(dir=private_folder(settings.home)) as probe:
-        probe.write(b"?")
-    free = shutil.disk_usage(settings.home).free
-    warning = ", and the models need about 4" if free < _ROOM_FOR_MODELS else ""
-    return f"{settings.home} ({free / 1e9:,.0f} GB free{warning})"
-
-
-def _config(settings: Settings) -> str:
-    return f"{config_path(settings.home)} sets {', '.join(read_config(settings.home)) or 'nothing'}"
-
-
-def _history(settings: Settings) -> str:
-    state = f"{'on' if settings.history else 'off'}, at most {settings.history_mb} MB"
-    with closing(RunStore(settings.home, settings.history_mb)) as store:
-        store.check()
-        last = store.search(limit=1)
-    return f"{state}; the last run is {last[0].result.run}" if last else state
-
-
-def _guards(_: Settings) -> str:
-    with closing(Sandbox()) as sandbox:
-        active = sandbox.guards()
-    state = f"active: {', '.join(['RestrictedPython', 'separate process', 'time and memory watch', *active])}"
-    absent = [name for name in GUARDS if name not in active]
-    return f"{state}; not on this system: {', '.join(absent)}" if absent else state
-
-
-def _device(settings: Settings) -> str:
-    from seewhy.runtime.bundle import choose_device
-
-    return choose_device(settings.device)
-
-
-def diagnose(settings: Settings) -> list[Finding]:
-    findings = [Finding("version", f"seewhy {__version__}, Python {sys.version.split()[0]}, {sys.platform}")]
-    examinations = {"home": _home, "settings": _config, "history": _history, "sandbox": _guards, "device": _device}
-    for subject, examine in examinations.items():
-        try:
-            findings.append(Finding(subject, examine(settings)))
-        except (SeewhyError, OSError) as error:
-            findings.append(Finding(subject, str(error), False))
-    try:
-        return findings + [Finding(row["role"], f"{row['model']} ({row['status']})") for row in role_table(settings)]
-    except SeewhyError as error:
-        return [*findings, Finding("models", str(error), False)]
-
-
-def set_damaged_files_aside(settings: Settings) -> Iterator[str]:
-    """Renames those of the settings, the record of models and the history that are damaged, and says so."""
-    try:
-        read_config(settings.home)
-    except ConfigError:
-        yield f"The default settings now apply; the old ones are in {set_aside(config_path(settings.home))}"
-    choices = Choices(settings.home)
-    try:
-        choices.read("roles")
-    except DamagedError:
-        yield f"The models will be chosen again; the old record is in {set_aside(choices.path)}"
-    with closing(RunStore(settings.home, settings.history_mb)) as store:
-        try:
-            store.check()
-        except DamagedError:
-            yield f"A new history starts; the old runs and corrections are in {store.set_aside()}"
+        if action == "check" and not models.passes_check(role, listener):
+            return Finding(role.name, f"{name} failed its known-answer check", False)
+    return Finding(role.name, name)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from seewhy.perception.protocols import Role
+from seewhy.models.roles import Role
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,11 @@ class Plan:
     """Why the sandbox does not accept the program, if it does not."""
 
     @property
+    def obstacle(self) -> str | None:
+        """Why the program is not worth running when the VLM can answer instead."""
+        return f"no valid program came: {self.refused}" if self.refused else self.handed_over
+
+    @property
     def trust(self) -> float:
         """The chance that the program says what the question does. A planner that gave up vouches for little."""
         return 0.1 if self.handed_over else self.probability
@@ -25,4 +30,4 @@ class Planner(Protocol):
     def plan(self, question: str, task: str, image_count: int) -> Plan: ...
 
 
-PLANNER = Role[Planner]("planner")
+PLANNER = Role[Planner]("planner", "writes programs")

@@ -6,9 +6,12 @@ import textwrap
 
 from seewhy.api.reference import as_stub
 from seewhy.core.errors import RefusedError
-from seewhy.execution.sandbox.check import check_program
+from seewhy.core.question import Question
+from seewhy.execution.operation import api_entries
+from seewhy.execution.validation import check_program
 from seewhy.language import wording
-from seewhy.perception.protocols import LanguageModel
+from seewhy.language.parsing import parse
+from seewhy.models.roles import LanguageModel
 from seewhy.planning.plan import Plan
 from seewhy.prompts import load_prompts
 
@@ -37,7 +40,7 @@ def _similar_examples(question: str, task: str, image_count: int) -> list[dict[s
 
 def _request(question: str, task: str, image_count: int) -> dict[str, str]:
     template = load_prompts("planner")
-    returns = template["returns"]["locate" if task == "locate" else wording.answer_form(question)]
+    returns = template["returns"]["locate" if task == "locate" else parse(question).form]
     return {
         "role": "user",
         "content": template["request"].format(question=" ".join(question.split()), images=image_count, returns=returns),
@@ -45,7 +48,7 @@ def _request(question: str, task: str, image_count: int) -> dict[str, str]:
 
 
 def messages_for(question: str, task: str, image_count: int) -> list[dict[str, str]]:
-    messages = [{"role": "system", "content": load_prompts("planner")["system"].format(api=as_stub())}]
+    messages = [{"role": "system", "content": load_prompts("planner")["system"].format(api=as_stub(api_entries()))}]
     for example in _similar_examples(question, task, image_count):
         messages.append(_request(example["question"], example.get("task", "ask"), int(example.get("images", 1))))
         messages.append({"role": "assistant", "content": f"```python\n{example['program']}```"})
@@ -66,9 +69,9 @@ def extract_program(reply: str) -> str:
     return "\n".join(lines[: next(after, len(lines))]).strip() + "\n"
 
 
-def plan_with(model: LanguageModel, question: str, task: str, image_count: int) -> Plan:
+def plan_with(model: LanguageModel, question: Question, task: str, image_count: int) -> Plan:
     """Asks again once, and only if the first program is refused."""
-    messages = messages_for(question, task, image_count)
+    messages = messages_for(question.text, task, image_count)
     for _ in range(2):
         reply = model.complete(messages, _MOST_TOKENS)
         program = extract_program(reply)

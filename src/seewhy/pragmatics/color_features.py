@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
+from seewhy.language.color_terms import Term
+from seewhy.language.color_words import lexicon_word, quality_of, stems_of_name
 from seewhy.pragmatics.color_space import Floats, to_hsv, to_lab
-from seewhy.pragmatics.color_terms import Term
-from seewhy.pragmatics.color_words import lexicon_word, quality_of, stems_of_name
 from seewhy.pragmatics.lexicon import full_lexicon
 
 _NEGATION_SCALE = -0.7

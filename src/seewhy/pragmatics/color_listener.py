@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
+from seewhy import fitted
+from seewhy.language.color_terms import Term, read_terms
+from seewhy.language.color_words import quality_of
 from seewhy.pragmatics import rsa
 from seewhy.pragmatics.color_features import Palette, weight_keys
 from seewhy.pragmatics.color_names import name_probabilities
 from seewhy.pragmatics.color_space import Color, Floats, as_palette
-from seewhy.pragmatics.color_terms import Term, read_terms
-from seewhy.pragmatics.color_words import quality_of
-from seewhy.pragmatics.lexicon import FITTED, full_lexicon
+from seewhy.pragmatics.lexicon import full_lexicon
 
 _NAMES_PER_COLOR = 2
 _SUPERLATIVES = ("brightest", "dullest", "darkest", "lightest")
@@ -78,7 +79,7 @@ class ColorListener:
 
 @cache
 def fitted_listener() -> ColorListener:
-    return ColorListener.read(FITTED / "listener.npz")
+    return ColorListener.read(fitted.FOLDER / "listener.npz")
 
 
 def interpret(text: str, colors: Sequence[Color]) -> Interpretation:

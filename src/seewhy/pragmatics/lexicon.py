@@ -11,10 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
+from seewhy import fitted
 from seewhy.pragmatics.color_space import Floats, to_hsv
-
-FITTED = Path(__file__).parent
-EVERYDAY_WORDS = ("black", "white", "gray", "red", "orange", "yellow", "green", "blue", "purple", "pink", "brown")
 
 _BOUND_COLUMNS = [
     f"{axis}_{part}" for axis in ("hue", "saturation", "value") for part in ("low", "high", "low_blur", "high_blur")
@@ -63,13 +61,13 @@ class Lexicon:
 
 @cache
 def full_lexicon() -> Lexicon:
-    return Lexicon.read(FITTED / "names.csv")
+    return Lexicon.read(fitted.FOLDER / "names.csv")
 
 
 @cache
 def everyday_lexicon() -> Lexicon:
     """The lexicon whose names are `EVERYDAY_WORDS`, in that order."""
-    return Lexicon.read(FITTED / "everyday.csv")
+    return Lexicon.read(fitted.FOLDER / "everyday.csv")
 
 
 def hue_offset(hue: Floats, center: Floats) -> Floats:

@@ -14,7 +14,7 @@ from seewhy.reports.photos import Photo, request_photos
 from seewhy.store.files import as_storage_error, check_output, replacing
 
 PALETTE = ("#ffb000", "#00c2ff", "#ff5fa2", "#4be37a", "#b491ff", "#ff7a45")
-_LEFT_OUT_COLOUR = "#c8c8c8"
+_LEFT_OUT_COLOR = "#c8c8c8"
 _GAP = 8
 
 
@@ -31,13 +31,13 @@ def annotated(photos: Sequence[Photo], marks: Sequence[dict[str, Any]], *, label
         scales = (width / photo.width, height / photo.height) * 2
         for mark in sorted((mark for mark in marks if mark["image"] == index), key=lambda mark: mark["kept"]):
             x0, y0, x1, y1 = (at * scale for at, scale in zip(mark["box"], scales, strict=True))
-            colour = PALETTE[mark["group"] % len(PALETTE)] if mark["kept"] else _LEFT_OUT_COLOUR
-            draw.rectangle((left + x0, y0, left + x1, y1), outline=colour, width=thickness if mark["kept"] else 1)
+            color = PALETTE[mark["group"] % len(PALETTE)] if mark["kept"] else _LEFT_OUT_COLOR
+            draw.rectangle((left + x0, y0, left + x1, y1), outline=color, width=thickness if mark["kept"] else 1)
             if labels:
                 text = " ".join(mark["label"].split())[:60]
                 corner = (max(min(left + x0 + 3, sheet.width - draw.textlength(text, font) - 3), 0), y0 + 1)
                 edges = draw.textbbox(corner, text, font)
-                draw.rectangle((edges[0] - 3, y0, edges[2] + 3, edges[3] + 3), fill=colour)
+                draw.rectangle((edges[0] - 3, y0, edges[2] + 3, edges[3] + 3), fill=color)
                 draw.text(corner, text, "black", font)
     return sheet
 

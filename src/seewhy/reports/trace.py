@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from seewhy.core.result import Result
+from seewhy.core.steps import Step, style_of
 
 _MOST_SCORES_SHOWN = 8
 _LEAST_SCORE_DRAWN = 0.2
-_FINDING_OPERATIONS = ("find", "exists", "the", "read", "says")
 _METHOD_NOTES = {
-    "proposals": "regions scored by the matcher",
+    "finder": "by the finder",
     "narrower": "checked on the crop",
-    "wider": "only the kinds that the detector knows",
     "vlm": "asked the VLM",
 }
 
@@ -37,7 +36,7 @@ def printable(text: object, *, keep_lines: bool = False) -> str:
 class Line:
     number: int
     code: str
-    steps: list[dict[str, Any]]
+    steps: list[Step]
     value: str | None
     failed: bool
 
@@ -56,18 +55,18 @@ def lines_of(result: Result) -> list[Line]:
     ]
 
 
-def step_summary(step: dict[str, Any]) -> str:
+def step_summary(step: Step) -> str:
     arguments = ", ".join(json.dumps(value, ensure_ascii=False) for value in step["arguments"].values())
     return f"{step['operation']}({arguments}) → {'failed' if step['result'] is None else step['result']}"
 
 
-def step_notes(step: dict[str, Any]) -> str:
+def step_notes(step: Step) -> str:
     notes = []
     for word, is_kept in (("scores", True), ("left out", False)):
         scores = [f"{box['score']:.2f}" for box in step["boxes"] if box["kept"] is is_kept]
         if len(scores) > _MOST_SCORES_SHOWN:
             scores[_MOST_SCORES_SHOWN:] = ["…"]
-        if scores and step["operation"] not in ("order", "depth"):
+        if scores and style_of(step) != "plain":
             notes.append(f"{word} {' '.join(scores)}")
     if step.get("method") in _METHOD_NOTES:
         notes.append(_METHOD_NOTES[step["method"]])
@@ -75,7 +74,7 @@ def step_notes(step: dict[str, Any]) -> str:
         notes.append("as the viewer sees it")
     if step["seconds"] >= 0.05 and not step["cached"]:
         notes.append(f"{step['seconds']:.2f} s")
-    elif step["operation"] not in ("relate", "at", "edge", "order", "one"):
+    elif step.get("role"):
         notes.append("cached" if step["cached"] else f"{step['seconds']:.2f} s")
     return " · ".join(notes)
 
@@ -127,9 +126,9 @@ def _answer_marks(result: Result) -> list[dict[str, Any]]:
 
 
 def _found_marks(result: Result) -> list[dict[str, Any]]:
-    looks = [step for step in result.steps if step["operation"] in _FINDING_OPERATIONS and step.get("method") != "vlm"]
+    looks = [step for step in result.steps if style_of(step) == "found" and step.get("method") != "vlm"]
     by_place = {
-        (box["image"], *box["box"]): box | {"label": f"{box['name']} {box['score']:.2f}", "group": step["line"] or 0}
+        (box["image"], *box["box"]): {**box, "label": f"{box['name']} {box['score']:.2f}", "group": step["line"] or 0}
         for step in looks
         for box in step["boxes"]
         if box["kept"] or box["score"] >= _LEAST_SCORE_DRAWN

@@ -1,19 +1,19 @@
 """A model's networks behind one interface, so that the code around them is written once for every device."""
 
 import json
-import shutil
 import sys
-import warnings
-from functools import cache
 from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 
 from seewhy.core.arrays import Array
-from seewhy.core.errors import ModelSettingError
+from seewhy.runtime.devices import Placed
+from seewhy.runtime.graphs import Recipe
 from seewhy.runtime.memory import release_mapped_weights
 
+FLOAT32_MARK = ".float32"
+"""The ending of an empty file beside a network that passed its check only in that precision."""
 _SLOW_TO_COMPILE = ("step", "detect")
 """Worth the disk space of a compiled copy, which the export's own check makes."""
 THREAD_LIMIT: dict[str, int] = {}
@@ -41,40 +41,6 @@ def limit_threads(count: int) -> None:
     THREAD_LIMIT["INFERENCE_NUM_THREADS"] = count
 
 
-@cache
-def choose_device(wanted: str) -> str:
-    # Importing torch takes seconds, so it is asked only where a GPU is likely.
-    likely_gpu = shutil.which("nvidia-smi") or sys.platform == "darwin"
-    if wanted == "cpu" or (wanted == "auto" and not likely_gpu):
-        return "cpu"
-    import torch
-
-    present = [f"cuda:{index}" for index in range(torch.cuda.device_count())] + [
-        "mps"
-    ] * torch.backends.mps.is_available()
-    if wanted == "auto":
-        return next((device for device in present if not _fault_of(device)), "cpu")
-    if ("cuda:0" if wanted == "cuda" else wanted) not in present:
-        raise ModelSettingError(
-            f"the device {wanted} is not available; this machine has {', '.join(['cpu', *present])}"
-        )
-    if fault := _fault_of(wanted):
-        raise ModelSettingError(f"the device {wanted} cannot be used: {fault}")
-    return wanted
-
-
-def _fault_of(device: str) -> str:
-    """torch also lists GPUs that it cannot use: those whose driver or architecture is too old for its build."""
-    import torch
-
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            torch.ones(2, device=device).sum().item()
-    except (RuntimeError, AssertionError, torch.cuda.DeferredCudaCallError) as error:
-        return " ".join(str(error).split())[:200] or type(error).__name__
-    return ""
-
-
 class ExportedBundle:
     """Networks exported for OpenVINO. Each is compiled when first run."""
 
@@ -99,6 +65,8 @@ class ExportedBundle:
         options["DYNAMIC_QUANTIZATION_GROUP_SIZE"] = 32
         if network in ("step", "head"):  # On a few tokens, converting to bfloat16 costs more than it saves.
             options["INFERENCE_PRECISION_HINT"] = "f32"
+        if (self._folder / f"{network}{FLOAT32_MARK}").exists():
+            options["INFERENCE_PRECISION_HINT"] = "f32"
         if network in _SLOW_TO_COMPILE:
             options["CACHE_DIR"] = str(self._folder)
         return import_openvino().Core().compile_model(self._folder / f"{network}.xml", "CPU", options)
@@ -108,16 +76,18 @@ class ExportedBundle:
 
 
 class TorchBundle:
-    def __init__(self, recipe: str, source: Path, device: str) -> None:
+    def __init__(self, recipe: Recipe, source: Path, device: str) -> None:
         from seewhy.runtime.recipes import build
 
         self._built, self._device = build(recipe, source), device
         self.facts = self._built.facts
+        for graph in self._built.graphs.values():
+            graph.module.to(device)
 
     def run(self, network: str, *inputs: Array) -> list[Array]:
         import torch
 
-        module = self._built.graphs[network].module.to(self._device)
+        module = self._built.graphs[network].module
         with torch.no_grad():
             return [
                 output.cpu().numpy()
@@ -126,3 +96,17 @@ class TorchBundle:
 
     def array(self, name: str) -> Array:
         return self._built.arrays[name]
+
+
+class PlacedBundle:
+    """Whichever bundle suits the device that the model is on."""
+
+    def __init__(self, placed: Placed[Bundle]) -> None:
+        self._placed = placed
+        self.facts = placed.use(lambda bundle: bundle.facts)
+
+    def run(self, network: str, *inputs: Array) -> list[Array]:
+        return self._placed.use(lambda bundle: bundle.run(network, *inputs))
+
+    def array(self, name: str) -> Array:
+        return self._placed.use(lambda bundle: bundle.array(name))

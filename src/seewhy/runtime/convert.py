@@ -1,19 +1,22 @@
-"""Converts a recipe's networks to OpenVINO and checks them against torch: RECIPE SOURCE FOLDER."""
+"""Converts a recipe's networks to OpenVINO and checks them against torch: MODULE:RECIPE SOURCE FOLDER."""
 
 import json
+import pkgutil
 import sys
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from seewhy.runtime.bundle import ExportedBundle, import_openvino
+from seewhy.runtime.bundle import FLOAT32_MARK, ExportedBundle, import_openvino
+from seewhy.runtime.failures import is_passing
+from seewhy.runtime.graphs import Graph, Recipe
 from seewhy.runtime.recipes import build
 
 _LEAST_COSINE = 0.95
 
 
-def convert(recipe: str, source: Path, folder: Path) -> None:
+def convert(recipe: Recipe, source: Path, folder: Path) -> None:
     openvino = import_openvino()
     built = build(recipe, source)
     (folder / "facts.json").write_text(json.dumps(built.facts), "utf-8")
@@ -21,7 +24,6 @@ def convert(recipe: str, source: Path, folder: Path) -> None:
         np.save(folder / f"{name}.npy", array)
     for name, graph in built.graphs.items():
         first, last = graph.examples[0], graph.examples[-1]
-        # A size is dynamic where the examples differ in it.
         shapes = [
             [a if a == b else -1 for a, b in zip(x.shape, y.shape, strict=True)]
             for x, y in zip(first, last, strict=True)
@@ -34,20 +36,38 @@ def convert(recipe: str, source: Path, folder: Path) -> None:
 
             model = nncf.compress_weights(model, mode=nncf.CompressWeightsMode.INT8_ASYM)
         openvino.save_model(model, folder / f"{name}.xml")
-        outputs = ExportedBundle(folder).run(name, *(value.numpy() for value in last))
-        for ours, theirs in zip(outputs, graph.module(*last), strict=True):
-            cosine = float(
-                torch.cosine_similarity(
-                    torch.tensor(ours).flatten().double(), theirs.flatten().double(), dim=0, eps=1e-30
-                )
-            )
-            if theirs.any() and not cosine >= _LEAST_COSINE:
-                raise ValueError(f"its exported {name} network disagrees with the original (cosine {cosine:.2f})")
+        _settle_precision(folder, name, graph)
+
+
+def _settle_precision(folder: Path, name: str, graph: Graph) -> None:
+    """Checks a network in the processor's own precision (float16 on ARM, which can overflow), or else in float32."""
+    compiled_before = set(folder.glob("*.blob"))
+    try:
+        return _check(folder, name, graph)
+    except (ValueError, RuntimeError) as error:
+        if is_passing(error):
+            raise
+    for compiled in set(folder.glob("*.blob")) - compiled_before:
+        compiled.chmod(0o600)  # OpenVINO makes it read-only, and Windows deletes no such file.
+        compiled.unlink()
+    (folder / f"{name}{FLOAT32_MARK}").touch()
+    return _check(folder, name, graph)
+
+
+def _check(folder: Path, name: str, graph: Graph) -> None:
+    inputs = graph.examples[-1]
+    outputs = ExportedBundle(folder).run(name, *(value.numpy() for value in inputs))
+    for ours, theirs in zip(outputs, graph.module(*inputs), strict=True):
+        cosine = float(
+            torch.cosine_similarity(torch.tensor(ours).flatten().double(), theirs.flatten().double(), dim=0, eps=1e-30)
+        )
+        if theirs.any() and not cosine >= _LEAST_COSINE:
+            raise ValueError(f"its exported {name} network disagrees with the original (cosine {cosine:.2f})")
 
 
 if __name__ == "__main__":
     try:
         with torch.no_grad():
-            convert(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]))
+            convert(pkgutil.resolve_name(sys.argv[1]), Path(sys.argv[2]), Path(sys.argv[3]))
     except Exception as error:
-        sys.exit(f"\n{' '.join(str(error).split())[:400]}")
+        sys.exit(f"\n{' '.join(str(error).split())[:400] or type(error).__name__}")

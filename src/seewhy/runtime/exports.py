@@ -9,6 +9,8 @@ from pathlib import Path
 
 from seewhy.core.errors import ModelError, StorageError
 from seewhy.runtime.bundle import ExportedBundle
+from seewhy.runtime.failures import PassingError, tells_of_full_disk
+from seewhy.runtime.graphs import Recipe
 from seewhy.store.database import private_folder
 
 GRAPH_VERSION = 2
@@ -28,9 +30,9 @@ def _is_whole(folder: Path) -> bool:
 
 
 def exported_bundle(
-    root: Path, recipe: str, name: str, source: Path, revision: str, on_export: Callable[[], None]
+    root: Path, recipe: Recipe, name: str, source: Path, revision: str, on_export: Callable[[], None]
 ) -> ExportedBundle:
-    family = f"{recipe}-{_short(name)}"
+    family = f"{recipe.__name__.removeprefix('export_')}-{_short(name)}"
     folder = root / f"{family}-{_short(f'{revision}/{GRAPH_VERSION}')}"
     if not _is_whole(folder):
         from filelock import FileLock
@@ -47,10 +49,11 @@ def exported_bundle(
     return ExportedBundle(folder)
 
 
-def _export(recipe: str, name: str, source: Path, folder: Path) -> None:
+def _export(recipe: Recipe, name: str, source: Path, folder: Path) -> None:
     # In a process of its own, so that torch's memory and the libraries' global changes end with it.
     folder.mkdir()
-    command = [sys.executable, "-P", "-m", "seewhy.runtime.convert", recipe, str(source), str(folder)]
+    target = f"{recipe.__module__}:{recipe.__name__}"
+    command = [sys.executable, "-P", "-m", "seewhy.runtime.convert", target, str(source), str(folder)]
     done = subprocess.run(
         command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", cwd=folder
     )
@@ -59,7 +62,13 @@ def _export(recipe: str, name: str, source: Path, folder: Path) -> None:
         shutil.rmtree(folder)
         if is_full:
             raise StorageError(f"cannot prepare {name}: the disk that holds {folder.parent} is full")
-        reason = (done.stderr.strip().splitlines() or [f"the conversion ended with status {done.returncode}"])[-1]
+        if done.returncode != 1:  # The conversion reports its own failures with 1.
+            raise PassingError(
+                f"cannot prepare {name}: its conversion was killed (status {done.returncode}); is memory short?"
+            )
+        reason = (done.stderr.strip().splitlines() or ["its conversion failed"])[-1]
+        if tells_of_full_disk(reason):
+            raise StorageError(f"cannot prepare {name} in {folder.parent}: {reason}")
         raise ModelError(f"cannot load {name}: {reason}")
     (folder / "sizes.txt").write_text(
         "".join(f"{file.name} {file.stat().st_size}\n" for file in folder.iterdir() if file.is_file())

@@ -1,1 +1,1 @@
-"""What the engine can be asked to do, beyond answering a question."""
+"""What the engine can be asked to do."""

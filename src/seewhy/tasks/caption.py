@@ -1,37 +1,30 @@
 """Alt text and captions: what perception is sure of, chosen for the surrounding text."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
+from seewhy.context import RunContext
 from seewhy.core.boxes import Region, area
 from seewhy.core.errors import InputError
-from seewhy.core.request import Request
 from seewhy.core.result import Result
-from seewhy.engine import Engine
 from seewhy.language import nouns, wording
-from seewhy.language.numbers import NUMBER_WORDS
+from seewhy.language.colors import EVERYDAY_WORDS
+from seewhy.language.phrasing import SPELLED_NUMBERS, as_sentence, gist, listed, plural, with_article
 from seewhy.media.images import Picture
-from seewhy.perception import attributes, layout
-from seewhy.perception.asking import view_of
-from seewhy.perception.reading import lines_in
+from seewhy.models.roles import VLM
 from seewhy.pragmatics import rsa
-from seewhy.pragmatics.lexicon import EVERYDAY_WORDS
 from seewhy.prompts import load_prompts
-from seewhy.tasks.phrases import plural
-from seewhy.tasks.referring import everything_in
+from seewhy.scene import attributes, layout
+from seewhy.scene.asking import view_of
+from seewhy.scene.emptiness import emptiness, nothing_shown
+from seewhy.scene.objects import BELIEVED, objects_of
+from seewhy.scene.reading import lines_in
+from seewhy.tasks.describing import everything_in
 
-_SURE, _ABSENT = 0.65, 0.08
+_RULED_OUT = 0.15
 _MOST_KINDS, _MOST_COUNTED, _LONGEST_CONTEXT = 4, 9, 100_000
-_SPELLED = {value: word for word, value in NUMBER_WORDS.items()}
-_LEAD_IN = re.compile(
-    r"^(?:(?:in|this is) (?:this|the|an?) (?:\w+ ){0,3}?(?:image|picture|photo\w*)(?: of|"
-    r",)? (?:(?:we|i|you) can see |there (?:is|are) )?"
-    r"|(?:the|this) (?:image|picture|photo\w*) (?:shows|depicts|features|contains|consists of) )",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -43,40 +36,38 @@ class _Remark:
     prominence: float
 
 
-def _with_article(text: str) -> str:
-    return f"{'an' if text[0] in 'aeiou' else 'a'} {text}"
-
-
 def _counted(noun: str, members: list[Region], adjective: str = "") -> str:
-    sure = sum(member.score >= _SURE for member in members)
+    sure = sum(member.score >= BELIEVED for member in members)
     is_exact = sure == sum(member.score >= 0.3 for member in members) and sure <= _MOST_COUNTED
     if sure == 1:
-        return _with_article(f"{adjective} {noun}".strip())
-    return " ".join(filter(None, [_SPELLED[sure] if is_exact else "several", adjective, plural(noun)]))
+        return with_article(f"{adjective} {noun}".strip())
+    return " ".join(filter(None, [SPELLED_NUMBERS[sure] if is_exact else "several", adjective, plural(noun)]))
 
 
-def _remarks(engine: Engine, picture: Picture, kinds: dict[str, list[Region]]) -> list[_Remark]:
-    remarks, labels = [], engine.senses.labels()
+def _remarks(context: RunContext, picture: Picture, kinds: dict[str, list[Region]]) -> list[_Remark]:
+    remarks, labels = [], context.perception.labels()
     for noun, members in kinds.items():
-        sure = [member for member in members if member.score >= _SURE]
+        sure = [member for member in members if member.score >= BELIEVED]
         prominence = min(sum(area(member.box) for member in sure) / area(picture.box), 0.4) ** 0.5 * (
             0.5 if noun == "dining table" else 1
         )
         remarks.append(_Remark(_counted(noun, members), frozenset(nouns.words_for(noun, labels)), prominence))
-        colours = [
-            attributes.colour_probabilities(engine.senses, picture, member) for member in sure[:3] if noun != "person"
+        colors = [
+            attributes.color_probabilities(context.perception, picture, member)
+            for member in sure[:3]
+            if noun != "person"
         ]
-        if colours and (shared := np.min(colours, axis=0)).max() > 0.5:
-            colour = EVERYDAY_WORDS[int(shared.argmax())]
+        if colors and (shared := np.min(colors, axis=0)).max() > 0.5:
+            color = EVERYDAY_WORDS[int(shared.argmax())]
             remarks.append(
-                _Remark(_counted(noun, members, colour), frozenset([colour, "color", "colour"]), prominence * 0.9)
+                _Remark(_counted(noun, members, color), frozenset([color, "color", "colour"]), prominence * 0.9)
             )
     return remarks
 
 
-def _most_relevant(remarks: list[_Remark], context: str) -> list[_Remark]:
+def _most_relevant(remarks: list[_Remark], article: str) -> list[_Remark]:
     """A speaker who wants the reader to recover the article's topics, best remark first."""
-    uses = Counter(form for word in wording.words(context.lower()) for form in set(nouns.singulars(word)))
+    uses = Counter(form for word in wording.words(article.lower()) for form in set(nouns.singulars(word)))
     topics = sorted({topic for remark in remarks for topic in remark.topics if uses[topic]})
     weights = np.array([remark.prominence for remark in remarks])
     if topics:
@@ -87,38 +78,29 @@ def _most_relevant(remarks: list[_Remark], context: str) -> list[_Remark]:
     return [remarks[place] for place in np.argsort(-weights, kind="stable")]
 
 
-def _is_contradicted(sentence: str, seen: list[Region], labels: list[str]) -> bool:
-    words = wording.words(sentence.lower())
+def _is_contradicted(context: RunContext, picture: Picture, sentence: str) -> bool:
+    """Tells whether a sentence names an object that is believed absent, or gives a count that is all but ruled out."""
+    words, labels = wording.words(sentence.lower()), context.perception.labels()
     for place, word in enumerate(words):
-        meaning = (
-            nouns.meaning_of(" ".join(words[max(place - 1, 0) : place + 1]), labels)
-            if word in nouns.known_words()
-            else None
-        )
+        phrase = " ".join(words[max(place - 1, 0) : place + 1])
+        meaning = nouns.meaning_of(phrase, labels) if word in nouns.known_words() else None
         if not meaning or meaning.scope == "wider" or word in EVERYDAY_WORDS:
             continue
-        chances = [region.score for region in seen if region.name in meaning.labels]
-        numbers = wording.numbers_in(" ".join(words[max(place - 2, 0) : place])) - {1}
-        fewest = (
-            sum(chance > 0.8 for chance in chances) if meaning.scope == "same" and not meaning.phrase.isalpha() else 1
+        found = objects_of(
+            context.perception, picture, min(meaning.labels) if len(meaning.labels) == 1 else meaning.word
         )
-        if max(chances, default=0) < _ABSENT or any(
-            not fewest <= number <= sum(chance > 0.25 for chance in chances) for number in numbers
-        ):
+        at_least = [1.0, *(region.score for region in found.ranked), 0.0]
+        if at_least[1] < _RULED_OUT:
             return True
+        for number in wording.numbers_in(" ".join(words[max(place - 2, 0) : place])) - {1}:
+            is_too_many = number >= len(at_least) or at_least[number] < _RULED_OUT
+            if is_too_many or (meaning.scope == "same" and at_least[number + 1] > 1 - _RULED_OUT):
+                return True
     return False
 
 
-def _sentence(text: str) -> str:
-    return text[:1].upper() + text[1:].rstrip(".") + "."
-
-
-def _listed(texts: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
-
-
 def _placed(text: str, members: list[Region], picture: Picture) -> str:
-    sure = [member for member in members if member.score >= _SURE]
+    sure = [member for member in members if member.score >= BELIEVED]
     sides = (
         side
         for side in ("middle", "left", "right")
@@ -127,44 +109,51 @@ def _placed(text: str, members: list[Region], picture: Picture) -> str:
     return {"middle": text, None: text}.get(side := next(sides, None), f"{text} on the {side}")
 
 
-def caption(engine: Engine, request: Request, pictures: list[Picture], result: Result) -> None:
-    [picture] = pictures
-    context = request.options.get("context", "")
-    if len(context) > _LONGEST_CONTEXT:
+def caption(context: RunContext, result: Result) -> None:
+    [picture] = context.pictures
+    article = context.request.options.get("context", "")
+    if len(article) > _LONGEST_CONTEXT:
         raise InputError(f"the context is longer than the limit of {_LONGEST_CONTEXT:,} characters")
-    seen = everything_in(engine, picture)
-    prominent = sorted((region for region in seen if region.score >= _SURE), key=lambda region: -area(region.box))
+    if empty := emptiness(context.perception, picture):
+        result.answer, result.source, result.confidence = as_sentence(nothing_shown(empty)), "program", 1.0
+        return
+    seen = everything_in(context, picture)
+    prominent = sorted((region for region in seen if region.score >= BELIEVED), key=lambda region: -area(region.box))
     kinds = {
         name: [region for region in seen if region.name == name]
         for name in list(dict.fromkeys(r.name for r in prominent))[: 2 * _MOST_KINDS]
     }
     chosen: dict[str, _Remark] = {}
-    for remark in _most_relevant(_remarks(engine, picture, kinds), context):
+    for remark in _most_relevant(_remarks(context, picture, kinds), article):
         chosen.setdefault(max((noun for noun in kinds if remark.text.endswith((noun, plural(noun)))), key=len), remark)
-    is_alt = request.options.get("purpose", "alt") == "alt"
+    is_alt = context.request.options.get("purpose", "alt") == "alt"
     names = list(chosen)[: _MOST_KINDS if is_alt else 2]
     sentences = (
-        [_listed([_placed(chosen[name].text, kinds[name], picture) if is_alt else chosen[name].text for name in names])]
+        [listed([_placed(chosen[name].text, kinds[name], picture) if is_alt else chosen[name].text for name in names])]
         if names
         else []
     )
-    result.source, result.confidence = "program", min((kinds[name][0].score for name in names), default=0.5)
-    result.boxes = [list(region.box) for name in names for region in kinds[name] if region.score >= _SURE]
+    result.source, result.confidence = "program", min((kinds[name][0].score for name in names), default=0.0)
+    result.boxes = [list(region.box) for name in names for region in kinds[name] if region.score >= BELIEVED]
     if is_alt or not names:
-        reply = engine.senses.vlm_reply([view_of(picture, picture.box)], load_prompts("vlm")["caption"], long=True).text
-        scene = _LEAD_IN.sub("", re.split(r"(?<=[.!])\s", reply.strip())[0])
-        if scene and not _is_contradicted(scene, seen, engine.senses.labels()):
-            sentences.insert(len(sentences) if context else 0, scene)
+        reply = context.perception.vlm_reply(
+            [view_of(picture, picture.box)], load_prompts("vlm")["caption"], long=True
+        ).text
+        scene = gist(reply)
+        if scene and not _is_contradicted(context, picture, scene):
+            reliability = context.perception.model(VLM).capabilities.reliability
+            result.confidence = (result.confidence + reliability) / 2 if names else reliability
+            sentences.insert(len(sentences) if article else 0, scene)
             result.source, result.fallback_reason = ("program", None) if names else ("vlm", "no object was detected")
         else:
             result.details["rejected"] = scene
     if is_alt and (
         text := " ".join(
             line["text"]
-            for line in lines_in(engine.senses, picture, picture.box)
+            for line in lines_in(context.perception, picture, picture.box)
             if line["score"] > 0.9 and len(line["text"]) > 2
         )
     ):
         sentences.append(f'Text reads "{text[:200]}"')
-    result.answer = " ".join(map(_sentence, sentences or ["an image in which no object could be made out"]))
+    result.answer = " ".join(map(as_sentence, sentences or ["an image in which no object could be made out"]))
     result.details["calibrated"] = False

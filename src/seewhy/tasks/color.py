@@ -2,19 +2,17 @@
 
 import numpy as np
 
+from seewhy.context import RunContext
 from seewhy.core.errors import InputError
-from seewhy.core.request import Request
 from seewhy.core.result import Result
-from seewhy.engine import Engine
-from seewhy.media.images import Picture
 from seewhy.pragmatics import color_names
 from seewhy.pragmatics.color_space import parse_color, to_hex
-from seewhy.tasks.game import hear_colour
-from seewhy.tasks.referring import checked_box
+from seewhy.tasks.describing import checked_box
+from seewhy.tasks.game import hear_color
 
 
-def name_or_hear(_: Engine, request: Request, pictures: list[Picture], result: Result) -> None:
-    options = request.options
+def name_or_hear(context: RunContext, result: Result) -> None:
+    options, pictures = context.request.options, context.pictures
     try:
         others = [parse_color(text) for text in options.get("against", [])]
         if pictures:
@@ -23,17 +21,17 @@ def name_or_hear(_: Engine, request: Request, pictures: list[Picture], result: R
             result.boxes = [list(box)]
         else:
             pixels = np.array([parse_color(options["color"])])
-        colour = tuple(np.median(pixels.reshape(-1, 3), axis=0).round().astype(int).tolist())
+        color = tuple(np.median(pixels.reshape(-1, 3), axis=0).round().astype(int).tolist())
         if options.get("hear"):
             if not others:
                 raise InputError("--hear needs other colours to choose among; give them with --against")
-            hear_colour(options["hear"], [to_hex(each) for each in (colour, *others)], result)
+            hear_color(options["hear"], [to_hex(each) for each in (color, *others)], result)
             return
-        names = color_names.distinguishing_names(colour, others) if others else color_names.name_region(pixels)
+        names = color_names.distinguishing_names(color, others) if others else color_names.name_region(pixels)
     except ValueError as error:
         raise InputError(str(error)) from None
     result.answer, result.confidence, result.source = names[0].name, names[0].probability, "program"
     result.details |= {
-        "color": to_hex(colour),
+        "color": to_hex(color),
         "probabilities": {name.name: round(name.probability, 4) for name in names},
     }

@@ -6,20 +6,21 @@ from typing import Any
 
 import numpy as np
 
+from seewhy.context import RunContext
 from seewhy.core.boxes import Region, iou
 from seewhy.core.errors import InputError, NotFoundError
 from seewhy.core.odds import softmax
-from seewhy.core.request import Request
 from seewhy.core.result import Result
-from seewhy.engine import Engine
 from seewhy.language import nouns
+from seewhy.language.colors import EVERYDAY_WORDS
+from seewhy.language.descriptions import caption
+from seewhy.language.parsing import parse
 from seewhy.media.images import Picture
-from seewhy.perception import attributes, objects
 from seewhy.pragmatics import color_listener, rsa
 from seewhy.pragmatics.color_space import to_hex
-from seewhy.pragmatics.lexicon import EVERYDAY_WORDS
+from seewhy.scene import attributes, objects
 from seewhy.tasks import phrases
-from seewhy.tasks.referring import everything_in
+from seewhy.tasks.describing import everything_in
 
 _NAMES_AN_IMAGE = 3
 
@@ -32,58 +33,53 @@ class Game:
     costs: list[float] | None = None
 
 
-def hear_colour(text: str, colours: Sequence[str], result: Result) -> None:
-    heard = color_listener.interpret(text, colours)
+def hear_color(text: str, colors: Sequence[str], result: Result) -> None:
+    heard = color_listener.interpret(text, colors)
     if not heard.understood:
         raise NotFoundError(f"none of the words in {text!r} says anything about colour")
     best = int(np.argmax(heard.pragmatic))
-    result.answer, result.confidence, result.source = colours[best], heard.pragmatic[best], "program"
+    result.answer, result.confidence, result.source = colors[best], heard.pragmatic[best], "program"
     result.details["probabilities"] = {
-        colour: round(chance, 4) for colour, chance in zip(colours, heard.pragmatic, strict=True)
+        color: round(chance, 4) for color, chance in zip(colors, heard.pragmatic, strict=True)
     }
 
 
-def _colour_game(colours: list[str], heard: str | None) -> Game:
-    utterances = color_listener.utterances_for(colours, heard)
-    return Game(utterances, [to_hex(colour) for colour in colours], color_listener.fit_matrix(utterances, colours))
+def _color_game(colors: list[str], heard: str | None) -> Game:
+    utterances = color_listener.utterances_for(colors, heard)
+    return Game(utterances, [to_hex(color) for color in colors], color_listener.fit_matrix(utterances, colors))
 
 
-def _image_game(engine: Engine, pictures: list[Picture], names: list[str], heard: str | None) -> Game:
+def _image_game(context: RunContext, pictures: list[Picture], names: list[str], heard: str | None) -> Game:
     utterances = [heard] if heard else []
     for picture in pictures:
-        seen = [region for region in everything_in(engine, picture) if region.score > 0.5]
+        seen = [region for region in everything_in(context, picture) if region.score > 0.5]
         for region in list({region.name: region for region in reversed(seen)}.values())[-_NAMES_AN_IMAGE:]:
-            colour = EVERYDAY_WORDS[int(attributes.colour_probabilities(engine.senses, picture, region).argmax())]
-            utterances += [region.name] + [f"{colour} {region.name}"] * (region.name != "person")
+            color = EVERYDAY_WORDS[int(attributes.color_probabilities(context.perception, picture, region).argmax())]
+            utterances += [region.name] + [f"{color} {region.name}"] * (region.name != "person")
     utterances = list(dict.fromkeys(utterances))
     if not utterances:
         raise NotFoundError("no object was found to talk about")
     matched = np.array(
-        [
-            engine.senses.match(picture, picture.box, [attributes.caption(text) for text in utterances])
-            for picture in pictures
-        ]
+        [context.perception.match(picture, picture.box, [caption(text) for text in utterances]) for picture in pictures]
     )
     relative = softmax(matched.T / 2)
     return Game(utterances, names, (relative / relative.max(axis=1, keepdims=True)).tolist())
 
 
-def _object_game(engine: Engine, picture: Picture, kind: str, heard: str | None, result: Result) -> Game:
-    found = objects.find(engine.senses, picture, Region(0, picture.box), kind, True).regions
-    players = sorted(
-        (Region(0, region.box, region.name) for region in found if region.score >= 0.5), key=lambda region: region.box
-    )
+def _object_game(context: RunContext, picture: Picture, kind: str, heard: str | None, result: Result) -> Game:
+    found = objects.objects_of(context.perception, picture, kind).members
+    players = sorted((Region(0, region.box, region.name) for region in found), key=lambda region: region.box)
     if len(players) < 2:
         raise NotFoundError(f"a game needs two or more, and {len(players)} {kind} was found")
     result.boxes = [list(player.box) for player in players]
     noun = nouns.singular(kind)
-    fits = phrases.all_fits(engine.senses, picture, noun, players)
+    fits = phrases.all_fits(context.perception, picture, noun, players)
     if heard and heard not in fits:
-        verdict = engine.deliberate(engine.plan(heard, "locate", 1).program, [picture], heard, "locate")
+        outcome = context.execute(context.plan(parse(heard), "locate", 1).program, is_referring=True)
         votes = [
-            (verdict.readings[answer].regions[0].box, share)
-            for answer, share in verdict.shares.items()
-            if verdict.readings[answer].regions
+            (outcome.regions[answer][0].box, share)
+            for answer, share in outcome.shares.items()
+            if outcome.regions[answer]
         ]
         shares = [sum(share for box, share in votes if iou(box, player.box) > 0.5) for player in players]
         fits = {heard: [share / (max(shares) or 1) for share in shares]} | fits
@@ -115,19 +111,19 @@ def _tables(game: Game, options: dict[str, Any], role: str) -> tuple[Any, Any]:
     return agent(game.fit, 0, **common), agent(game.fit, depth, **common)
 
 
-def play(engine: Engine, request: Request, pictures: list[Picture], result: Result) -> None:
-    options = request.options
+def play(context: RunContext, result: Result) -> None:
+    options, pictures = context.request.options, context.pictures
     heard, meant = options.get("hear"), options.get("say")
     role = "speaker" if meant else "listener"
     try:
         if "matrix" in options:
             game = Game(**options["matrix"])
         elif "colors" in options:
-            game = _colour_game(options["colors"], heard)
+            game = _color_game(options["colors"], heard)
         elif options.get("among") and len(pictures) == 1:
-            game = _object_game(engine, pictures[0], options["among"], heard, result)
+            game = _object_game(context, pictures[0], options["among"], heard, result)
         elif len(pictures) > 1:
-            game = _image_game(engine, pictures, request.images, heard)
+            game = _image_game(context, pictures, context.request.images, heard)
         else:
             raise InputError("a game needs two or more images, or one image and --among NOUN")
         literal, pragmatic = _tables(game, options, role)

@@ -4,31 +4,18 @@ from collections.abc import Sequence
 from functools import partial
 
 from seewhy.core.boxes import Box, Region, area
-from seewhy.evidence.worlds import WORLD_COUNT, World
+from seewhy.execution.sampling import SAMPLE_COUNT, Sample
+from seewhy.language.colors import EVERYDAY_WORDS
 from seewhy.language.wording import ORDINALS
 from seewhy.media.images import Picture
-from seewhy.perception import attributes, layout, objects
-from seewhy.perception.senses import Senses
-from seewhy.pragmatics.lexicon import EVERYDAY_WORDS
+from seewhy.scene import attributes, layout, objects
+from seewhy.scene.perception import Perception
 
 Fits = dict[str, list[float]]
-_MOST_TO_COLOUR, _MOST_LANDMARKS = 5, 4
+_MOST_TO_COLOR, _MOST_LANDMARKS = 5, 4
 _LANDMARK_RELATIONS = ("left of", "right of", "above", "below")
 _CLEAR_LEAD = {"largest": 0.25, "smallest": 0.25, "topmost": 0.3, "bottommost": 0.3, "leftmost": 0.1, "rightmost": 0.1}
 """How far the first must be ahead of the second, in its own size, for people to agree that it is."""
-
-
-def plural(noun: str) -> str:
-    irregular = {
-        "person": "people",
-        "mouse": "mice",
-        "knife": "knives",
-        "sheep": "sheep",
-        "broccoli": "pieces of broccoli",
-    }
-    if noun in irregular or noun in ("skis", "scissors"):
-        return irregular.get(noun, f"pairs of {noun}")
-    return noun + ("es" if noun.endswith(("s", "ch", "sh", "x")) else "s")
 
 
 def _size_along(order: str, box: Box) -> float:
@@ -41,11 +28,9 @@ def position_fits(noun: str, candidates: Sequence[Region]) -> Fits:
     """Simulates the listener: each phrase's share of the worlds in which it lands clearly on each candidate."""
     fits: Fits = {f"the {noun}": [candidate.score for candidate in candidates]}
     boxes = [candidate.box for candidate in candidates]
-    for index in range(WORLD_COUNT):
-        world = World(index)
-        present = [
-            place for place, found in enumerate(candidates) if world.holds(found.score, found.image, found.box, "is")
-        ]
+    for index in range(SAMPLE_COUNT):
+        sample = Sample(index)
+        present = [place for place, found in enumerate(candidates) if sample.holds(found.score, found.name)]
         for order, lead in _CLEAR_LEAD.items() if len(present) > 1 else ():
             keys = layout.order_keys(order, boxes, lambda _: 0.0)
             ranked = sorted(present, key=keys.__getitem__)
@@ -58,23 +43,23 @@ def position_fits(noun: str, candidates: Sequence[Region]) -> Fits:
                     if rank
                     else f"the {order} {noun}"
                 )
-                fits.setdefault(phrase, [0.0] * len(boxes))[place] += min(0.5 + 0.5 * margin / lead, 1) / WORLD_COUNT
+                fits.setdefault(phrase, [0.0] * len(boxes))[place] += min(0.5 + 0.5 * margin / lead, 1) / SAMPLE_COUNT
     return fits
 
 
-def all_fits(senses: Senses, picture: Picture, noun: str, candidates: Sequence[Region]) -> Fits:
+def all_fits(perception: Perception, picture: Picture, noun: str, candidates: Sequence[Region]) -> Fits:
     fits = position_fits(noun, candidates)
     if len(candidates) == 1:
         return fits
-    if len(candidates) <= _MOST_TO_COLOUR and noun != "person":
+    if len(candidates) <= _MOST_TO_COLOR and noun != "person":
         likeliest = {
-            int(attributes.colour_probabilities(senses, picture, candidate).argmax()) for candidate in candidates
+            int(attributes.color_probabilities(perception, picture, candidate).argmax()) for candidate in candidates
         }
-        for colour in (EVERYDAY_WORDS[place] for place in sorted(likeliest)):
-            fits[f"the {colour} {noun}"] = [
-                found.score * attributes.fits(senses, picture, found, colour) for found in candidates
+        for color in (EVERYDAY_WORDS[place] for place in sorted(likeliest)):
+            fits[f"the {color} {noun}"] = [
+                found.score * attributes.fits(perception, picture, found, color) for found in candidates
             ]
-    others = objects.find(senses, picture, Region(0, picture.box), "object").regions
+    others = objects.objects_of(perception, picture, "object").boxes
     names = [other.name for other in others if other.score > 0.25]
     landmarks = [other for other in others if other.score > 0.8 and other.name != noun and names.count(other.name) == 1]
     for landmark in landmarks[:_MOST_LANDMARKS]:

@@ -49,10 +49,9 @@ class Session:
             except OSError:  # No worker can live here, as in a read-only home.
                 self._identity = None
         from seewhy.engine import Engine
-        from seewhy.tasks.dispatch import perform
 
         self._engine = self._engine or Engine(self.settings)
-        return perform(self._engine, request, self.listener)
+        return self._engine.perform(request, self.listener)
 
     def _through_worker(self, request: Request, address: Address) -> Result:
         crashes = 0

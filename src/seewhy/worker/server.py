@@ -90,7 +90,6 @@ def serve(settings: Settings, identity: str) -> None:
 
 def _accept_until_idle(listener: socket.socket, address: Address, settings: Settings, ours: str) -> None:
     from seewhy.engine import Engine
-    from seewhy.tasks.dispatch import perform
 
     listener.settimeout(_POLL_SECONDS)
     last_used, served = time.monotonic(), itertools.count(1)
@@ -114,7 +113,7 @@ def _accept_until_idle(listener: socket.socket, address: Address, settings: Sett
                 _mark_used(address)
                 _send(connection, accepted=True)
                 with _ending_if_abandoned(connection):
-                    result = perform(engine, Request(**message["request"]), partial(_report, connection))
+                    result = engine.perform(Request(**message["request"]), partial(_report, connection))
                 last_used = time.monotonic()
                 _mark_used(address)
                 _send(connection, result=result.to_dict())

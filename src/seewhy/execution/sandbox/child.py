@@ -10,8 +10,8 @@ from functools import cache
 from typing import Any
 
 from seewhy.api.channel import CHANNEL, Image
-from seewhy.api.patches import ImagePatch, regions_of
-from seewhy.core.errors import LimitError, ProgramError
+from seewhy.api.patches import ImagePatch
+from seewhy.core.errors import LimitError, NotFoundError, ProgramError
 from seewhy.execution.sandbox import limits
 from seewhy.execution.sandbox.confine import confine
 from seewhy.execution.sandbox.namespace import Notes, fresh_namespace
@@ -39,19 +39,21 @@ def _program_line(frames: Any) -> int | None:
     return next((line for frame, line in frames if frame.f_code.co_filename == FILENAME), None)
 
 
-def _perceive(operation: str, arguments: dict[str, Any]) -> Any:
+def _perceive(operation: str, given: list[Any], named: dict[str, Any]) -> dict[str, Any]:
     line = _program_line(traceback.walk_stack(sys._getframe()))
-    _send({"type": "call", "operation": operation, "arguments": arguments, "line": line})
+    _send({"type": "call", "operation": operation, "given": given, "named": named, "line": line})
     reply = _receive()
+    if "missing" in reply:
+        raise NotFoundError(reply["missing"])
     if "error" in reply:
         raise ProgramError(reply["error"])
-    return reply["value"]
+    return reply
 
 
 def _plain(value: Any) -> Any:
     """A returned value as JSON: a patch becomes its region."""
     if isinstance(value, ImagePatch):
-        return regions_of(value)[0]
+        return value._region()
     if isinstance(value, float) and not math.isfinite(value):
         raise ProgramError(f"the program returned {value}, which is no answer")
     if value is None or isinstance(value, bool | int | float | str):
@@ -88,11 +90,11 @@ def _failure(error: BaseException) -> dict[str, Any]:
     }
 
 
-def _run(source: str, sizes: list[list[int]]) -> None:
+def _run(source: str, sizes: list[list[int]], stubs: list[tuple[str, str]]) -> None:
     notes = Notes()
     images = [Image(index, *size) for index, size in enumerate(sizes)]
     try:
-        namespace = fresh_namespace(notes)
+        namespace = fresh_namespace(notes, stubs)
         exec(_compiled(source), namespace)
         value = _plain(namespace[ENTRY_POINT](images if len(images) > 1 else images[0]))
         values = {line: text for line, seen in notes.values.items() if (text := _shown(seen))}
@@ -110,4 +112,4 @@ def main() -> None:
     _send({"type": "ready", "guards": confine()})
     while True:
         request = _receive()
-        _run(request["source"], request["sizes"])
+        _run(request["source"], request["sizes"], request["stubs"])

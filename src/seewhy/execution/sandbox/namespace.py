@@ -3,7 +3,7 @@
 import builtins
 import math
 import string
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -12,6 +12,7 @@ from RestrictedPython.Guards import guarded_iter_unpack_sequence, guarded_unpack
 from seewhy.api.functions import FUNCTIONS
 from seewhy.api.numeric import numpy_subset
 from seewhy.api.patches import ImagePatch, Patches
+from seewhy.api.stubs import install
 from seewhy.core.errors import NotFoundError
 from seewhy.execution.sandbox import limits
 
@@ -91,10 +92,10 @@ def public_names(modules: dict[str, SimpleNamespace]) -> dict[str, Any]:
     )
 
 
-def fresh_namespace(notes: Notes) -> dict[str, Any]:
+def fresh_namespace(notes: Notes, stubs: Iterable[tuple[str, str]]) -> dict[str, Any]:
     modules = provided_modules()
     return {
-        "__builtins__": public_names(modules) | {"__import__": lambda name, *_: modules[name]},
+        "__builtins__": public_names(modules) | install(stubs) | {"__import__": lambda name, *_: modules[name]},
         "_getattr_": _get_attribute,
         "_getitem_": lambda owner, key: owner[key],
         "_getiter_": iter,

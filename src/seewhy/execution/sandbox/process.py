@@ -15,7 +15,7 @@ from typing import Any
 
 import psutil
 
-from seewhy.core.errors import LimitError, ProgramError
+from seewhy.core.errors import LimitError, ProgramError, SandboxLostError
 from seewhy.execution.sandbox import limits
 
 _START_SECONDS = 30.0
@@ -109,7 +109,7 @@ class ChildProcess:
                 self._check_memory()
                 continue
             if not line:
-                raise ProgramError("the sandbox process ended unexpectedly")
+                raise SandboxLostError("the sandbox process ended unexpectedly")
             return parse_message(line)
         raise LimitError(f"the program ran for more than {limits.SECONDS:g} seconds")
 

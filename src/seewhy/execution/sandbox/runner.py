@@ -8,8 +8,8 @@ from seewhy.core.errors import LimitError, NotFoundError, ProgramError, RefusedE
 from seewhy.execution.sandbox import limits
 from seewhy.execution.sandbox.process import ChildProcess
 
-Handler = Callable[[Any, Any, int | None], Any]
-"""Takes an operation, its arguments (both unchecked) and the program's line."""
+Handler = Callable[[dict[str, Any], int | None], dict[str, Any]]
+"""Takes a call, which is unchecked, and the program's line, and gives the reply."""
 _FAILURES = {error.kind: error for error in (RefusedError, LimitError, NotFoundError)}
 
 
@@ -22,7 +22,7 @@ class Returned:
 
 
 class Sandbox:
-    """Each program gets a process of its own, which it keeps for its replays and further scenes."""
+    """Each program gets a process of its own, which it keeps for its variations and further scenes."""
 
     def __init__(self) -> None:
         self._spare: ChildProcess | None = None
@@ -52,10 +52,12 @@ class Sandbox:
             self._child.close()
         self._child = None
 
-    def run(self, source: str, sizes: Sequence[tuple[int, int]], handle: Handler) -> Returned:
+    def run(
+        self, source: str, sizes: Sequence[tuple[int, int]], stubs: Sequence[tuple[str, str]], handle: Handler
+    ) -> Returned:
         child = self._child_for(source)
         try:
-            outcome = _converse(child, {"source": source, "sizes": sizes}, handle)
+            outcome = _converse(child, {"source": source, "sizes": sizes, "stubs": stubs}, handle)
         except BaseException:
             self._discard()
             raise
@@ -84,7 +86,9 @@ def _converse(child: ChildProcess, outgoing: dict[str, Any], handle: Handler) ->
             # A failed look stands even if the program caught it: it must not turn into "no".
             return failed_call or _ending(message, line, child.seconds_waited - before)
         try:
-            outgoing = {"value": handle(message.get("operation"), message.get("arguments"), line)}
+            outgoing = handle(message, line)
+        except NotFoundError as error:
+            outgoing = {"missing": error.reason}
         except ProgramError as error:
             error.line = line
             failed_call = failed_call or error

@@ -1,0 +1,47 @@
+"""The ask command."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from seewhy.core.errors import InputError
+from seewhy.settings import Settings
+
+from ..arguments import check_words
+from ..folders import answer_each
+from ..options import Explain, Json, Mode, Save, with_settings
+from ..output import answer
+from ..session import request_with
+
+
+@with_settings()
+def ask(
+    words: Annotated[
+        list[str],
+        typer.Argument(metavar="IMAGE... QUESTION", help="Images (- reads standard input), then the question."),
+    ],
+    settings: Settings,
+    mode: Mode = "auto",
+    each: Annotated[
+        bool, typer.Option("--each", help="Answer for each image or folder's images, not as one scene.")
+    ] = False,
+    explain: Explain = False,
+    save: Save = None,
+    as_json: Json = False,
+) -> None:
+    """Answer a question about an image. A statement gets yes or no.
+
+    Example: seewhy ask photo.jpg "Are there more cups than plates?"
+    """
+    *images, question = words
+    if not images:
+        raise InputError('give an image and then a question: seewhy ask photo.jpg "How many cups?"')
+    check_words(question, images, 'ask IMAGE... "QUESTION"')
+    if each:
+        if explain or save:
+            raise InputError("--explain and --save show one answer, so they cannot go with --each")
+        answer_each(settings, images, question, as_json=as_json, mode=mode)
+    if folder := next((name for name in images if name and os.path.isdir(name)), None):
+        raise InputError(f"{folder}: is a folder, not an image; add --each to answer for each image in it")
+    answer(settings, request_with(images, question, mode=mode), as_json=as_json, explain=explain, save=save)

@@ -1,0 +1,35 @@
+"""A question, with all that its wording tells."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+AnswerForm = Literal["yes_no", "statement", "number", "open", "long"]
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    plain: str
+    """Lower case, single spaces and no closing punctuation."""
+    form: AnswerForm
+    """The sort of answer that it calls for; `long` is a sentence."""
+    is_asked: bool
+    """Whether it is a question or a request, not a statement or a bare phrase."""
+    asks_what: bool
+    """Or who, where and so on, to which neither yes nor no is an answer."""
+    choices: tuple[str, ...]
+    """The options of a plain either-or question."""
+    takes_logic: bool
+    is_about_text: bool
+    asks_the_time: bool
+    names_what_bears_text: bool
+    states_its_format: bool
+    """Whether it says itself to answer yes or no."""
+    presupposed: tuple[str, ...]
+    """The phrases that follow "the", unless the question is about absence."""
+    color_claim: tuple[str, str] | None
+    """The subject and the colour of "Is the car red?"."""
+
+    @property
+    def is_binary(self) -> bool:
+        return self.form in ("yes_no", "statement")

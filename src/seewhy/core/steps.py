@@ -1,0 +1,45 @@
+"""The record of each call that a program made."""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+Style = Literal["found", "scores", "plain"]
+"""How a step is drawn: `found` puts its boxes on the picture and lists their scores, `scores` only lists those."""
+
+
+class RegionJson(TypedDict):
+    image: int
+    box: list[float]
+    name: str
+    score: float
+
+
+class Mark(RegionJson):
+    kept: bool
+
+
+class Step(TypedDict):
+    line: int | None
+    operation: str
+    arguments: dict[str, Any]
+    result: Any
+    boxes: list[Mark]
+    seconds: float
+    cached: bool
+    style: NotRequired[Style]
+    role: NotRequired[str]
+    """The model role that the operation rests on."""
+    method: NotRequired[str]
+    """How a noun was looked for."""
+    frame: NotRequired[str]
+    """Whose left and right are meant."""
+
+
+_STYLES_OF_FORMAT_1: dict[str, Style] = {
+    "find": "found", "exists": "found", "the": "found", "read": "found", "says": "found",
+    "order": "plain", "depth": "plain",
+}  # fmt: skip
+
+
+def style_of(step: Step) -> Style:
+    """Steps that version 0.3.0 stored do not name their style."""
+    return step.get("style") or _STYLES_OF_FORMAT_1.get(step["operation"], "scores")

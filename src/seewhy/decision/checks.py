@@ -1,0 +1,60 @@
+"""The checks that a planned program's outcome must pass. Each gives its objection, or None."""
+
+from collections.abc import Callable
+
+from seewhy.core.question import Question
+from seewhy.decision.candidates import Case
+from seewhy.execution.outcome import Execution, Outcome
+from seewhy.language import answers
+from seewhy.scene import reading
+
+_LEAST_SURENESS = 0.5
+
+
+def wrong_type(execution: Execution, question: Question) -> str | None:
+    """Says so if what a program returned cannot answer the question."""
+    value = execution.returned and execution.returned.value
+    if question.form == "number":
+        wanted = "" if answers.is_number(execution.answer) else "a number"
+    elif question.is_binary:
+        wanted = "" if execution.answer.lower() in ("yes", "no") else "yes or no"
+    else:
+        wanted = "words" * bool(execution.regions or (isinstance(value, bool) and question.asks_what))
+    return f"it returned {execution.answer[:40]!r} where the question calls for {wanted}" if wanted else None
+
+
+def _failed(case: Case, outcome: Outcome) -> str | None:
+    error = outcome.execution.error
+    if error and error.kind not in ("program", "limit"):
+        return error.reason
+    failure = error or wrong_type(outcome.execution, case.question)
+    return f"the program failed: {failure}" if failure else None
+
+
+def _only_passed_on(_: Case, outcome: Outcome) -> str | None:
+    trace = outcome.execution.trace
+    is_echo = len(trace.steps) == 1 and trace.whole_scene_answer == outcome.execution.answer
+    return "the program only passes the question on" if is_echo else None
+
+
+def _read_the_wrong_text(case: Case, outcome: Outcome) -> str | None:
+    """Objects to an answer that is simply all the text that was read."""
+    if not (lines := outcome.execution.lines_read_out):
+        return None
+    if case.question.asks_the_time and not answers.has_clock_time(outcome.execution.answer):
+        return "the text that was read gives no time"
+    # Of a page, the VLM would give only a few words.
+    if reading.fill_a_page(lines, case.context.pictures[outcome.execution.trace.lines_read[0][0]]):
+        return None
+    if reading.sureness(lines) < _LEAST_SURENESS:
+        return "the text reader was unsure of what it read"
+    if case.question.names_what_bears_text and reading.is_scattered(lines):
+        return "there is text in several places, and the program cannot tell which is meant"
+    return None
+
+
+CHECKS: tuple[Callable[[Case, Outcome], str | None], ...] = (
+    _failed,
+    _only_passed_on,
+    _read_the_wrong_text,
+)

@@ -1,0 +1,61 @@
+"""The one place that decides who answers a question: the program or the VLM."""
+
+from dataclasses import replace
+
+from seewhy.core.errors import ModelError, NotFoundError
+from seewhy.decision import scoring
+from seewhy.decision.candidates import Case, Choice
+from seewhy.decision.checks import CHECKS
+from seewhy.language.descriptions import may_describe_nothing
+from seewhy.models.roles import VLM
+from seewhy.scene import premises
+from seewhy.scene.emptiness import emptiness, nothing_shown
+
+
+def choose(case: Case, *, always_ask: bool = False) -> Choice:
+    """Chooses the answer. With `always_ask`, as in training, the VLM is heard wherever it may compete."""
+    if not (case.plan and case.outcome):
+        return _fall_back(case, case.obstacle)
+    outcome = case.outcome
+    if objection := next(filter(None, (check(case, outcome) for check in CHECKS)), None):
+        return _fall_back(case, objection)
+    program = scoring.program_candidate(outcome, case.plan)
+    if scoring.is_settled(outcome):
+        return Choice(program, program=program)
+    try:
+        model = case.context.perception.model(VLM)
+        if not (always_ask or scoring.is_worth_asking_vlm(program, outcome, case.plan, model)):
+            return Choice(program, program=program)
+        other = case.context.ask_vlm(case.question)
+    except ModelError as error:
+        case.context.note(f"The VLM could not give a second opinion: {error}")
+        return Choice(program, program=program)
+    chosen = scoring.weigh(program, scoring.vlm_candidate(other, model), outcome, model)
+    reason = f"the program was unsure of its answer, {program.answer!r}, and the VLM was surer"
+    return Choice(chosen, reason if chosen.source == "vlm" else None, program, other)
+
+
+def _fall_back(case: Case, reason: str | None) -> Choice:
+    context, question = case.context, case.question
+    earlier_failure = f"; it was asked because {reason}" if context.perception.failed - {VLM.name} else ""
+    try:
+        answer = context.ask_vlm(question)
+    except ModelError as error:
+        raise ModelError(f"{error}{earlier_failure}") from None
+    model = context.perception.model(VLM)
+    if reason and not question.is_binary and not may_describe_nothing(answer.text):
+        _refuse_if_empty(case)
+    may_be_invented = reason and model.capabilities.is_suggestible and answer.text not in ("no", "0")
+    if may_be_invented and (absent := premises.false_premise(context.perception, context.pictures, question)):
+        noun, sureness = absent
+        reason = f"neither the detector nor the VLM sees the {noun} that the question takes for granted"
+        if not question.is_binary:
+            raise NotFoundError(reason)
+        answer = replace(answer, text="no", probability=sureness)
+    return Choice(scoring.vlm_candidate(answer, model), reason, vlm=answer)
+
+
+def _refuse_if_empty(case: Case) -> None:
+    kinds = [emptiness(case.context.perception, picture) for picture in case.context.pictures]
+    if all(kinds):
+        raise NotFoundError(nothing_shown(kinds[0]))

@@ -1,0 +1,128 @@
+"""How far to trust a program and the VLM. `training/scoring.py` fits the weights."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+from seewhy import fitted
+from seewhy.core.odds import logit, predict
+from seewhy.decision.candidates import Candidate
+from seewhy.execution.outcome import Outcome
+from seewhy.language import answers, wording
+from seewhy.models.registry import Assigned
+from seewhy.planning.plan import Plan
+from seewhy.scene import reading
+from seewhy.scene.asking import VlmAnswer
+
+Features = dict[str, float]
+_BELIEFS = {"detector", "narrower", "wider", "finder", "drawing", "position", "text"}
+_SENTENCE_CONFIDENCE = 0.6
+"""A sentence has no one right answer, so its probability says little."""
+
+
+def _weights(name: str) -> dict[str, float]:
+    return fitted.load_json("scoring")[name]
+
+
+def is_calibrated(models: Mapping[str, str]) -> bool:
+    return set(models.values()) <= set(_weights("models"))
+
+
+def is_fitted_on(model: Assigned) -> bool:
+    return model.name in _weights("models")
+
+
+def is_settled(outcome: Outcome) -> bool:
+    """Tells whether it rests only on what is believed of objects, places and words, which the VLM may not override."""
+    return outcome.execution.trace.evidence <= _BELIEFS
+
+
+def _is_compound(outcome: Outcome) -> float:
+    return float(len(outcome.execution.trace.steps) > 1)
+
+
+def _number_features(digits: str) -> Features:
+    return {"size": math.log1p(min(int(digits[:6]), 30)), "zero": float(digits == "0")}
+
+
+def program_features(outcome: Outcome, plan: Plan) -> Features:
+    answer, agreement = outcome.execution.answer, logit(outcome.agreement, 0.02)
+    features = dict.fromkeys(outcome.execution.trace.evidence, 1.0) | {
+        "agreement": agreement,
+        "plain_agreement": agreement * is_settled(outcome),
+        "plan": math.log(max(plan.trust, 0.02)),
+        "compound": _is_compound(outcome),
+    }
+    if answer in ("yes", "no"):
+        return features | {answer: 1.0}
+    if answer.isdecimal():
+        return features | {"number": 1.0} | _number_features(answer)
+    return features | {"box" if outcome.execution.regions else "word": 1.0}
+
+
+def vlm_features(answer: VlmAnswer) -> Features:
+    question = answer.question
+    form, sureness = "yes_no" if question.is_binary else question.form, logit(answer.probability or 0.5, 0.01)
+    asked = wording.words(question.text.lower())
+    return (_number_features(answer.text) if answer.text.isdecimal() else {}) | {
+        "logic": float(question.takes_logic),
+        "logic_sureness": sureness * question.takes_logic,
+        "echo": float(form == "open" and answer.text in asked and "or" not in asked),
+        "sureness": sureness,
+        form: 1.0,
+        f"{form}_sureness": sureness,
+        "statement": float(question.form == "statement"),
+        "yes": float(answer.text == "yes"),
+    }
+
+
+def program_candidate(outcome: Outcome, plan: Plan) -> Candidate:
+    execution = outcome.execution
+    # Samples never doubt what was read out, so their agreement says nothing about it.
+    as_read = reading.sureness(lines) if (lines := execution.lines_read_out) else 1.0
+    confidence = predict(_weights("program"), program_features(outcome, plan))
+    return Candidate(
+        "program", execution.answer, min(confidence * outcome.answering, execution.trace.reliability, as_read)
+    )
+
+
+def vlm_candidate(answer: VlmAnswer, model: Assigned) -> Candidate:
+    if not is_fitted_on(model):
+        return Candidate("vlm", answer.text, model.capabilities.reliability)
+    is_sentence = answer.question.form == "long"
+    return Candidate(
+        "vlm", answer.text, _SENTENCE_CONFIDENCE if is_sentence else predict(_weights("vlm"), vlm_features(answer))
+    )
+
+
+def is_worth_asking_vlm(program: Candidate, outcome: Outcome, plan: Plan, model: Assigned) -> bool:
+    """Tells whether the VLM may well correct the program: not if that is sure, nor if the VLM would be as lost."""
+    if not is_fitted_on(model):
+        return model.capabilities.reliability > program.confidence
+    return predict(_weights("corrects"), program_features(outcome, plan)) >= fitted.load_json("scoring")["worth_asking"]
+
+
+def joint_features(program: Candidate, vlm: Candidate, outcome: Outcome) -> Features:
+    is_binary = program.answer in ("yes", "no")
+    return {
+        "program": logit(program.confidence),
+        "vlm": logit(vlm.confidence),
+        "binary": float(is_binary),
+        "agree": float(answers.normalised(program.answer) == answers.normalised(vlm.answer)),
+        "support": outcome.shares.get(vlm.answer, 0.0) / outcome.agreement * (not is_binary),
+        "compound": _is_compound(outcome),
+    }
+
+
+def weigh(program: Candidate, vlm: Candidate, outcome: Outcome, model: Assigned) -> Candidate:
+    """Gives the likelier of the two answers, with its confidence in the light of the other."""
+    features = joint_features(program, vlm, outcome)
+    if not is_fitted_on(model):
+        surer = max(program, vlm, key=lambda candidate: candidate.confidence)
+        return replace(program, confidence=surer.confidence) if features["agree"] else surer
+    if features["agree"]:
+        return replace(program, confidence=predict(_weights("agreed"), features))
+    rescored = (
+        replace(one, confidence=predict(_weights(f"{one.source}_disputed"), features)) for one in (program, vlm)
+    )
+    return max(rescored, key=lambda candidate: candidate.confidence)

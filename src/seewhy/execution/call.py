@@ -1,0 +1,98 @@
+"""What an operation is given: the scene, the sample that settles doubt, and the step to fill in."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from seewhy.core.boxes import Region
+from seewhy.core.steps import Step
+from seewhy.execution.looks import Looks
+from seewhy.execution.sampling import Sample
+from seewhy.execution.trace import Trace
+from seewhy.media.images import Picture
+from seewhy.scene import drawings
+from seewhy.scene.perception import Perception
+
+T = TypeVar("T")
+_LEAST_REFERENT = 0.1
+_MOST_BOXES_SHOWN = 100
+
+
+@dataclass(frozen=True)
+class Call:
+    looks: Looks
+    sample: Sample
+    trace: Trace
+    step: Step
+
+    @property
+    def perception(self) -> Perception:
+        return self.looks.perception
+
+    @property
+    def is_referring(self) -> bool:
+        """Whether the words point at something, and so presuppose that one of the candidates fits them."""
+        return self.looks.is_referring
+
+    def picture(self, region: Region) -> Picture:
+        return self.looks.pictures[region.image]
+
+    def is_drawing(self, region: Region) -> bool:
+        return bool(drawings.drawn_shapes(self.perception, self.picture(region)))
+
+    def look(self, function: Callable[..., T], region: Region, *arguments: Any, cost: int = 1) -> T:
+        """Calls `function(perception, picture, region, *arguments)`, once for all of a program's samples."""
+        key = (function, region.image, region.box, region.name, repr(arguments))
+        return self.once(key, lambda: function(self.perception, self.picture(region), region, *arguments), cost)
+
+    def once(self, key: tuple[Any, ...], compute: Callable[[], T], cost: int) -> T:
+        return self.looks.look(key, compute, is_variation=self.sample.index > 0, cost=cost)
+
+    def rests_on(self, evidence: str, reliability: float = 1.0) -> None:
+        self.trace.evidence.add(evidence)
+        self.trace.reliability = min(self.trace.reliability, reliability)
+
+    def holds(self, chance: float, region: Region, *event: object) -> bool:
+        """Settles something doubtful about a region: by its odds in a variation, else by whether it is likely."""
+        return self.sample.holds(chance, region.image, region.box, *event)
+
+    def show(
+        self,
+        result: Any,
+        regions: Sequence[Region] = (),
+        chances: Sequence[float] | None = None,
+        kept: Sequence[int] | None = None,
+    ) -> None:
+        """Puts a result in the step, with its boxes, their chances and the places of those that were kept."""
+        self.step["result"] = result
+        self.step["boxes"] = [
+            {
+                "image": region.image,
+                "box": list(region.box),
+                "name": region.name,
+                "score": round(region.score if chances is None else chances[place], 3),
+                "kept": kept is None or place in kept,
+            }
+            for place, region in enumerate(regions[:_MOST_BOXES_SHOWN])
+        ]
+
+    def sift(
+        self, regions: Sequence[Region], chances: Sequence[float], *event: object, as_one: bool = False
+    ) -> list[int]:
+        """Gives the places of the regions for which the event holds. With `as_one`, a sample sets one bar for all."""
+        kept = [
+            place
+            for place, (region, chance) in enumerate(zip(regions, chances, strict=True))
+            if (self.sample.holds(chance, region.image, *event) if as_one else self.holds(chance, region, *event))
+        ]
+        kept = kept or self.least_bad(chances, event)
+        result = f"{len(kept)} of {len(regions)}" if len(regions) != 1 else "yes" if kept else "no"
+        self.show(result, regions, chances, kept)
+        return kept
+
+    def least_bad(self, chances: Sequence[float], event: object) -> list[int]:
+        """Takes the best of a poor lot for words that point at something, unless none fits at all."""
+        if not self.is_referring or max(chances, default=0) < _LEAST_REFERENT:
+            return []
+        self.rests_on("strained")
+        return [self.sample.choose([chance**2 for chance in chances], "least bad", event)]

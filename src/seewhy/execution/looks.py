@@ -1,0 +1,42 @@
+"""What one program has asked of one scene, shared by all its samples."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from seewhy.core.errors import LimitError, ProgramError
+from seewhy.core.request import Progress
+from seewhy.execution.sandbox.limits import PERCEPTION_CALLS
+from seewhy.media.images import Picture
+from seewhy.scene.perception import Perception
+
+T = TypeVar("T")
+_LOOKS_FOR_VARIATIONS = 8
+NEVER_IN_VARIATIONS = 1000
+"""The cost of a look that only the answer itself may wait for."""
+
+
+class UnaffordableError(ProgramError):
+    """A variation would need more model time than variations get."""
+
+
+@dataclass
+class Looks:
+    perception: Perception
+    pictures: Sequence[Picture]
+    is_referring: bool = False
+    _known: dict[tuple[Any, ...], Any] = field(default_factory=dict)
+    _spent: int = 0
+
+    def look(self, key: tuple[Any, ...], compute: Callable[[], T], *, is_variation: bool, cost: int) -> T:
+        """Computes a value once. The budget counts looks, not cache misses, so that no result depends on the cache."""
+        if key not in self._known:
+            if is_variation:
+                if self._spent + cost > _LOOKS_FOR_VARIATIONS:
+                    raise UnaffordableError("this variation needs too many further looks")
+                self._spent += cost
+            if len(self._known) >= PERCEPTION_CALLS:
+                raise LimitError(f"the program asked for more than {PERCEPTION_CALLS} looks at the scene")
+            self.perception.listener(Progress("Looking"))
+            self._known[key] = compute()
+        return self._known[key]

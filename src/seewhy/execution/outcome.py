@@ -1,0 +1,105 @@
+"""Runs a program on what the models believe, and then on variations of that to see how sure its answer is."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import partial
+
+from seewhy.core.boxes import Region
+from seewhy.core.errors import LimitError, ProgramError, RefusedError
+from seewhy.core.result import Value
+from seewhy.execution.arguments import checked_region
+from seewhy.execution.dispatch import serve
+from seewhy.execution.looks import Looks, UnaffordableError
+from seewhy.execution.operation import stubs
+from seewhy.execution.rendering import as_value, rendered
+from seewhy.execution.sampling import SAMPLE_COUNT, Sample
+from seewhy.execution.sandbox.runner import Returned, Sandbox
+from seewhy.execution.trace import Trace
+from seewhy.execution.validation import check_program
+from seewhy.models.roles import TextLine
+
+_VARIATION_SECONDS = 1.5
+
+
+@dataclass
+class Execution:
+    """How the program went in one sample."""
+
+    sample: Sample
+    trace: Trace = field(default_factory=Trace)
+    returned: Returned | None = None
+    answer: str = ""
+    regions: list[Region] = field(default_factory=list)
+    error: ProgramError | None = None
+
+    @property
+    def value(self) -> Value:
+        return as_value(self.returned and self.returned.value)
+
+    @property
+    def lines_read_out(self) -> list[TextLine]:
+        """The lines of text, if the answer is just what was read."""
+        lines = [line for _, line in self.trace.lines_read]
+        return lines if self.answer == " ".join(line["text"] for line in lines) else []
+
+
+@dataclass(frozen=True)
+class Outcome:
+    execution: Execution
+    """The one that gives the answer and its steps."""
+    shares: dict[str, float] = field(default_factory=dict)
+    """Each answer's share of the samples that answered, largest first."""
+    answering: float = 0.0
+    """The share of the samples that found what the program presupposes."""
+    regions: dict[str, list[Region]] = field(default_factory=dict)
+    """The patches that each answer consists of."""
+
+    @property
+    def agreement(self) -> float:
+        return self.shares.get(self.execution.answer, 0.0)
+
+
+def execute(sandbox: Sandbox, program: str, looks: Looks) -> Outcome:
+    """Runs a program. Its failure comes back in the execution's `error`."""
+    try:
+        check_program(program)
+    except RefusedError as error:
+        return Outcome(Execution(Sample(0), error=error))
+    believed = _run(sandbox, program, looks, Sample(0))
+    if believed.error:
+        return Outcome(believed)
+    heard = [believed, *(_variations(sandbox, program, looks) if believed.sample.met_doubt else ())]
+    answered = [execution for execution in heard if not execution.error]
+    votes = Counter(execution.answer for execution in answered)
+    return Outcome(
+        believed,
+        {answer: count / len(answered) for answer, count in votes.most_common()},
+        len(answered) / len(heard),
+        {execution.answer: execution.regions for execution in answered},
+    )
+
+
+def _variations(sandbox: Sandbox, program: str, looks: Looks) -> list[Execution]:
+    executions, seconds = [], 0.0
+    for index in range(1, SAMPLE_COUNT):
+        execution = _run(sandbox, program, looks, Sample(index))
+        if not isinstance(execution.error, UnaffordableError):
+            executions.append(execution)
+        seconds += execution.returned.seconds if execution.returned else 0
+        if seconds >= _VARIATION_SECONDS or isinstance(execution.error, LimitError):
+            break
+    return executions
+
+
+def _run(sandbox: Sandbox, program: str, looks: Looks, sample: Sample) -> Execution:
+    execution = Execution(sample)
+    try:
+        sizes = [(picture.width, picture.height) for picture in looks.pictures]
+        execution.returned = sandbox.run(program, sizes, stubs(), partial(serve, looks, sample, execution.trace))
+        value = execution.returned.value
+        items = value if isinstance(value, list) else [value]
+        execution.regions = [checked_region(item, looks.pictures) for item in items if isinstance(item, dict)]
+        execution.answer = rendered(value)
+    except ProgramError as error:
+        execution.error = error
+    return execution

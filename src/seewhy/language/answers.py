@@ -1,0 +1,52 @@
+"""Answers as short strings, and when two count as the same."""
+
+import re
+
+from seewhy.core.question import AnswerForm
+from seewhy.core.result import Value
+from seewhy.language import wording
+from seewhy.language.numbers import NUMBER_WORDS
+
+_SPELLED = {word: str(value) for word, value in NUMBER_WORDS.items() if value <= 20} | {"none": "0"}
+
+
+def normalised(answer: str) -> str:
+    """Applies the usual VQA rules: case, punctuation and articles do not count, and number words are digits."""
+    text = re.sub(r"(?<=\d),(?=\d{3})|['’]", "", answer.casefold())
+    words = re.findall(r"(?<!\w)-?\d+(?:\.\d+)?(?!\w)|\w+", text)
+    kept = [word for word in words if word not in ("a", "an", "the")] or words
+    return " ".join(re.sub(r"^(-?\d+)\.0+$", r"\1", _SPELLED.get(word, word)) for word in kept)
+
+
+def tidied(reply: str, form: AnswerForm) -> str:
+    """Cuts a model's reply down to the sort of answer that was asked for."""
+    text = " ".join(reply.split())
+    if form == "long":
+        return text[: text.rindex(".") + 1] if "." in text else text
+    # The first sentence; a full stop after a title or an initial does not end it.
+    text = re.split(r"(?:(?<=\w{4})|(?<=\d)|(?<=^[Nn]o)|(?<=^[Yy]es))\. ", text)[0]
+    text = text.strip("*\"' .").lower() or text
+    if form in ("yes_no", "statement") and (word := re.match(r"(yes|true)\b|(no|false)\b", text)):
+        return "yes" if word[1] else "no"
+    if form == "number":
+        numbers = (
+            word if word.isdecimal() else str((NUMBER_WORDS | {"none": 0, "no": 0}).get(word, ""))
+            for word in wording.words(text)
+        )
+        return next(filter(None, numbers), text)
+    return text
+
+
+def value_of(answer: str, form: AnswerForm) -> Value:
+    """Reads a tidied reply as data."""
+    if answer in ("yes", "no"):
+        return answer == "yes"
+    return int(answer) if form == "number" and answer.isdecimal() else answer
+
+
+def is_number(answer: str) -> bool:
+    return answer.lstrip("-").replace(".", "", 1).isdecimal()
+
+
+def has_clock_time(text: str) -> bool:
+    return bool(re.search(r"\d[:.]\d\d", text))

@@ -1,0 +1,128 @@
+"""Reads a question's wording once, into a `Question`."""
+
+import re
+from functools import lru_cache
+
+from seewhy.core.question import AnswerForm, Question
+from seewhy.language import wording
+from seewhy.language.colors import EVERYDAY_WORDS, everyday_word
+from seewhy.language.numbers import NUMBER_WORDS
+
+_COURTESY = re.compile(
+    r"^(?:(?:hey|hi|hello|ok|okay|so|please|quick question|question)\b[\s,:!]*"
+    r"|(?:can|could|would|will) you (?:please )?(?:tell me|say|check|let me know)[\s,:]*"
+    r"|(?:tell me|check|do you know|i wonder|i want to know|i'd like to know)[\s,:]+"
+    r"|(?:in|looking at) (?:this|the) (?:image|picture|photo)[\s,:]+)+"
+)
+_AUXILIARY = re.compile(r"(?:is|are|was|were|do|does|did|has|have|can|could|will|would|should|might|may|any)(?:n't)?\b")
+_REQUEST = re.compile(
+    r"(?:(?:can|could|would|will) you (?:please )?)?"
+    r"(?:describe|name|list|read|explain|identify|give|write|caption|summari[sz]e|"
+    r"translate|find|show|about|give|add|subtract|transcribe)\b"
+)
+_QUESTION_WORD = re.compile(r"\b(?:what|what's|which|who|who's|whose|whom|where|when|why|how)\b")
+_LATE_QUESTION = re.compile(r"\b(?:what|how much|which (?:colou?r|side|one))\b|, which\b")
+_COUNTING = re.compile(
+    r"\bhow many\b|^(?:(?:can|could|would|will) you )?(?:please )?count\b|"
+    r"^what(?: is|'s) the (?:total|combined|difference (?:between|in) the) numbers? of "
+)
+_NUMBER = rf"(?:\d+|{'|'.join(NUMBER_WORDS)})"
+_CHOICE_OF_NUMBERS = re.compile(
+    rf"(?:(?:are there|is there|is it|do you see) )?{_NUMBER}(?: [a-z]+){{1,3}},? or {_NUMBER}"
+)
+_VERB = re.compile(r"\b(?:is|are|isn't|aren't|was|were|has|have|contains?|shows?|says?|reads|there's|outnumber|can)\b")
+_WANTS_SENTENCE = re.compile(
+    r"\b(?:why|describe|explain|caption|summari[sz]e|tell me about|happening|going on|differen(?:t|ce) between)\b"
+)
+_ABOUT_TEXT = re.compile(
+    r"\b(?:says?|written|writing|read|text|words?|letters?|title|label|mail|envelope|address(?:ed)?|receipt|invoice|"
+    r"price|date|expir\w+|ingredients|brand|author|headline|licen[sc]e plate|speed limit|error|screenshot|document)\b"
+)
+_BEARER = re.compile(
+    r"\b(?:does|do|on|of|in) (?:the|this|that|his|her|their) "
+    r"(?!(?:image|picture|photo|photograph|screenshot|scan|page|document|text)\b)\w"
+)
+_COLOR_CLAIM = re.compile(
+    r"(?:is |are )?(?P<subject>the (?:(?! is | are | not | or | and | in | on |"
+    r" wearing ).)+?)(?: is| are)? (?P<color>\w+)"
+)
+_DEFINITE = re.compile(r"\bthe (?=((?:[\w'-]+ ?){1,5}))")
+_SUBJECT_AND_ONE_WORD = re.compile(r"(?:is|are|was|were) the ((?:[\w-]+ ){1,3})\w+")
+_ABOUT_ABSENCE = re.compile(r"\b(?:missing|absent|gone|removed|hidden|nowhere|without|not?|out of)\b|n't\b")
+_LOGICAL_WORDS = {"not", "no", "neither", "and", "both", "same", "than", "exactly", "least", "most", "total"}
+
+
+@lru_cache(maxsize=256)
+def parse(text: str) -> Question:
+    plain, lowered, form = wording.normalise(text), text.lower(), _answer_form(text)
+    opening = _COURTESY.sub("", plain)
+    return Question(
+        text=text.strip(),
+        plain=plain,
+        form="long" if form == "open" and _WANTS_SENTENCE.search(lowered) else form,
+        is_asked=text.rstrip().endswith("?") or any(p.match(opening) for p in (_QUESTION_WORD, _REQUEST, _AUXILIARY)),
+        asks_what=bool(_QUESTION_WORD.match(opening)),
+        choices=_choices(plain) if form == "open" else (),
+        takes_logic=not _LOGICAL_WORDS.isdisjoint(wording.words(lowered)),
+        is_about_text=bool(_ABOUT_TEXT.search(lowered)),
+        asks_the_time="what time" in plain,
+        names_what_bears_text=bool(_BEARER.search(plain)),
+        states_its_format="yes or no" in lowered,
+        presupposed=_presupposed(plain),
+        color_claim=_color_claim(plain),
+    )
+
+
+def as_statement(phrase: str) -> str:
+    """Turns a bare phrase, such as "a dog on a beach", into a claim about the image."""
+    return f"The image shows {phrase}"
+
+
+def _answer_form(question: str) -> AnswerForm:
+    """What sort of answer the wording calls for, which decides how the VLM is asked."""
+    whole = wording.normalise(wording.without_quotations(question))
+    text = _COURTESY.sub("", whole)
+    if _COUNTING.search(text) or offers_numbers(whole):
+        return "number"
+    if re.search(r"\byes ?(?:or|/) ?no\b|\btrue or false\b|^(?:if|whether)\b", text):
+        return "yes_no"
+    if _REQUEST.match(text) or _QUESTION_WORD.match(text) or _LATE_QUESTION.search(text):
+        return "open"
+    if _AUXILIARY.match(text):
+        asks_existence = re.match(
+            r"(?:is|are) there (?!more|fewer)|(?:do|can) you (?:see|find|spot)|does .*(?:contain|show|include|have)",
+            text,
+        )
+        offers_choice = re.search(r" or (?!(?:more|fewer|less|not)\b(?! \w+$))", text) and " either " not in text
+        return "open" if offers_choice and not asks_existence else "yes_no"
+    if question.rstrip().endswith(("?", "？")):
+        return "yes_no" if text.startswith("there ") or text.endswith((", right", ", correct")) else "open"
+    is_sentence = _VERB.search(text) or question.rstrip("\"”' ").endswith(".")
+    return "statement" if is_sentence and "tell me" not in whole else "open"
+
+
+def offers_numbers(question: str) -> bool:
+    """As in "Two planes or one?", which asks for a count. "Two or three planes?" may be happy with either."""
+    return bool(_CHOICE_OF_NUMBERS.fullmatch(_COURTESY.sub("", wording.normalise(question))))
+
+
+def _choices(plain: str) -> tuple[str, ...]:
+    sides = re.search(
+        r"\b(left|right|top|bottom) (?:side |part )?or (?:(?:to|on|in|at) )?(?:the )?(left|right|top|bottom)\b", plain
+    )
+    pair = sides or re.search(r"(?:, |^(?:is|are|does|do) .* )(?:an? |the )?(\w+) or (?:an? |the )?(\w+)$", plain)
+    return pair.groups() if pair else ()
+
+
+def _presupposed(plain: str) -> tuple[str, ...]:
+    if _ABOUT_ABSENCE.search(plain):
+        return ()
+    # In "Is the cat asleep", the last word is what is asked.
+    subject = _SUBJECT_AND_ONE_WORD.fullmatch(plain)
+    return (*_DEFINITE.findall(plain), *(subject.groups() if subject else ()))
+
+
+def _color_claim(plain: str) -> tuple[str, str] | None:
+    claim = _COLOR_CLAIM.fullmatch(plain)
+    color = claim and everyday_word(claim["color"])
+    return (claim["subject"], color) if claim and color in EVERYDAY_WORDS else None

@@ -1,0 +1,94 @@
+"""The roles that models fill, each with one small protocol."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, Protocol, TypedDict, TypeVar
+
+from PIL.Image import Image
+
+from seewhy.core.arrays import Array
+from seewhy.core.boxes import Box
+from seewhy.core.detections import Detections
+
+Model = TypeVar("Model")
+
+
+@dataclass(frozen=True)
+class Role(Generic[Model]):
+    """A job for a model. Its type parameter is the protocol that such models follow."""
+
+    name: str
+    purpose: str
+
+
+class Detector(Protocol):
+    labels: list[str]
+
+    def detect(self, image: Image, closer: bool = False) -> Detections:
+        """Finds objects of its classes. A `closer` look may take longer, and should err differently."""
+
+
+class Finder(Protocol):
+    """An open-vocabulary detector."""
+
+    def encode(self, image: Image) -> Array:
+        """Computes what `find` needs of an image, whatever the noun."""
+
+    def find(self, encoded: Array, name: str) -> Detections: ...
+
+
+class Matcher(Protocol):
+    """Embeds images and texts so that the product of two embeddings is the log-odds that they match."""
+
+    def embed_image(self, image: Image) -> Array: ...
+
+    def embed_text(self, text: str) -> Array: ...
+
+
+class DepthEstimator(Protocol):
+    def estimate(self, image: Image) -> Array:
+        """Gives a map of any size in which larger is farther."""
+
+
+class TextLine(TypedDict):
+    text: str
+    score: float
+    box: Box
+
+
+class TextReader(Protocol):
+    def read(self, image: Image, closer: bool = False) -> list[TextLine]:
+        """Gives lines in reading order, with boxes as shares of the image. A `closer` reading has fainter marks."""
+
+
+@dataclass(frozen=True)
+class View:
+    """An image for the VLM. `key` identifies its pixels, which are made only if they are needed."""
+
+    key: tuple[object, ...]
+    render: Callable[[], Image]
+    detailed: bool = False
+
+
+class Reply(NamedTuple):
+    text: str
+    probability: float | None = None
+    """If the model tells."""
+
+
+class VisionLanguageModel(Protocol):
+    def reply(self, views: Sequence[View], prompt: str, options: Sequence[str], long: bool) -> Reply:
+        """Answers the prompt, with one of the options if there are any."""
+
+
+class LanguageModel(Protocol):
+    def complete(self, messages: list[dict[str, str]], max_tokens: int) -> str: ...
+
+
+DETECTOR = Role[Detector]("detector", "finds common objects")
+FINDER = Role[Finder]("finder", "finds any other noun")
+MATCHER = Role[Matcher]("matcher", "compares crops with words")
+DEPTH = Role[DepthEstimator]("depth", "tells near from far")
+TEXT = Role[TextReader]("text", "reads text")
+VLM = Role[VisionLanguageModel]("vlm", "answers when code cannot")
+LLM = Role[LanguageModel]("llm", "answers llm_query")

@@ -1,0 +1,182 @@
+"""The operations about where things are: beside each other, in the frame and in depth."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from seewhy.api.terms import Edge, Order, Relation, Side
+from seewhy.core.boxes import Region
+from seewhy.core.errors import NotFoundError, OutOfReachError, ProgramError
+from seewhy.execution.call import Call
+from seewhy.execution.operation import Regions, operation
+from seewhy.models.roles import DEPTH
+from seewhy.scene import drawings, layout
+
+
+def _depth_of(call: Call, region: Region) -> layout.Depth:
+    return partial(call.perception.depth, call.picture(region))
+
+
+def _seen_by_the_viewer(call: Call, evidence: str, *regions: Region) -> None:
+    if len({region.image for region in regions}) > 1:
+        raise ProgramError("patches of different images have no spatial relation")
+    call.rests_on(evidence)
+    call.step["frame"] = "viewer"
+
+
+def _others(regions: Regions, kept: list[int]) -> list[int]:
+    return [place for place in range(len(regions)) if place not in kept]
+
+
+def _related(call: Call, regions: list[Region], relation: str, given: Region | Regions) -> list[int]:
+    if not regions:
+        return []
+    others = [given] if isinstance(given, Region) else given
+    is_flat = call.is_drawing(regions[0])
+    if is_flat and relation in layout.DEPTH_RELATIONS:
+        raise OutOfReachError("a flat drawing has no depth")
+    _seen_by_the_viewer(call, layout.evidence_for(relation), *((*regions, *others) if others else ()))
+    depth = None if is_flat else _depth_of(call, regions[0])
+    chances = [
+        max((layout.relation_chance(relation, a.box, b.box, depth) for b in others if a.box != b.box), default=0.0)
+        for a in regions
+    ]
+    return call.sift(regions, chances, relation, [other.name for other in others[:1]])
+
+
+@operation("ImagePatch")
+def is_related(call: Call, patch: Region, relation: Relation, other: Region | Regions) -> bool:
+    """Whether this object stands in the relation to the other, or to any of them, as the viewer sees it."""
+    return bool(_related(call, [patch], relation, other))
+
+
+@operation("Patches")
+def related(call: Call, patches: Regions, relation: Relation, others: Regions | Region) -> Regions:
+    """Those that stand in the relation to any of the others, as the viewer sees it."""
+    return patches.narrowed(_related(call, patches, relation, others), f"{relation} {others.name}")
+
+
+@operation("Patches")
+def not_related(call: Call, patches: Regions, relation: Relation, others: Regions | Region) -> Regions:
+    """Those that stand in the relation to none of the others."""
+    return patches.narrowed(
+        _others(patches, _related(call, patches, relation, others)), f"not {relation} {others.name}"
+    )
+
+
+def _at(call: Call, regions: list[Region], side: str) -> list[int]:
+    if not regions:
+        return []
+    _seen_by_the_viewer(call, "position")
+    return call.sift(regions, [layout.side_chance(side, one.box, call.picture(one).box) for one in regions], side)
+
+
+@operation("ImagePatch")
+def is_at(call: Call, patch: Region, side: Side) -> bool:
+    """Whether this object is in that part of the image."""
+    return bool(_at(call, [patch], side))
+
+
+@operation("Patches")
+def at(call: Call, patches: Regions, side: Side) -> Regions:
+    """Those in that part of the image."""
+    return patches.narrowed(_at(call, patches, side), f"at the {side}")
+
+
+def _between(call: Call, regions: list[Region], first: Region, second: Region) -> list[int]:
+    if not regions:
+        return []
+    _seen_by_the_viewer(call, "position", *regions, first, second)
+    return call.sift(regions, [layout.between_chance(one.box, first.box, second.box) for one in regions], "between")
+
+
+@operation("ImagePatch")
+def is_between(call: Call, patch: Region, first: Region, second: Region) -> bool:
+    """Whether this object lies between the other two."""
+    return bool(_between(call, [patch], first, second))
+
+
+@operation("Patches")
+def between(call: Call, patches: Regions, first: Region, second: Region) -> Regions:
+    """Those that lie between the two."""
+    return patches.narrowed(_between(call, patches, first, second), f"between {first.name} and {second.name}")
+
+
+def _at_edge(call: Call, regions: Regions, edge: str) -> list[int]:
+    frames = (drawings.frame_of(call.perception, call.picture(one), one.box) for one in regions)
+    chances = [float(layout.touches_edge(edge, one.box, frame)) for one, frame in zip(regions, frames, strict=True)]
+    return call.sift(regions, chances, edge) if regions else []
+
+
+@operation("Patches")
+def touching_edge(call: Call, patches: Regions, edge: Edge) -> Regions:
+    """Those that touch an edge of the image or, in a diagram, of their panel."""
+    return patches.narrowed(_at_edge(call, patches, edge), "at an edge")
+
+
+@operation("Patches")
+def clear_of_edge(call: Call, patches: Regions, edge: Edge) -> Regions:
+    """Those that do not touch that edge."""
+    return patches.narrowed(_others(patches, _at_edge(call, patches, edge)), "clear of an edge")
+
+
+def _ranked(call: Call, regions: Regions, keys: list[float]) -> Regions:
+    ranked = regions.narrowed(sorted(range(len(regions)), key=keys.__getitem__))
+    call.show(f"{len(ranked)} in order", ranked)
+    return ranked
+
+
+def _sorted(call: Call, regions: Regions, order: str) -> Regions:
+    if not regions:
+        return regions
+    _seen_by_the_viewer(call, "depth" if order in ("nearest", "farthest") else "position")
+    return _ranked(call, regions, layout.order_keys(order, [one.box for one in regions], _depth_of(call, regions[0])))
+
+
+def _taken(call: Call, ranked: Regions, place: int) -> Region:
+    if place < 1:
+        raise ProgramError("places count from 1")
+    if len(ranked) < place:
+        call.show("too few", ranked, kept=[])
+        raise NotFoundError(f"only {len(ranked)} {ranked.name} found" if ranked else f"no {ranked.name} was found")
+    call.show(f"1 of {len(ranked)}", ranked, kept=[place - 1])
+    return ranked[place - 1]
+
+
+@operation("Patches", style="plain")
+def sorted_by(call: Call, patches: Regions, order: Order) -> Regions:
+    """The same patches, starting with the leftmost, largest, nearest and so on."""
+    return _sorted(call, patches, order)
+
+
+@operation("Patches", style="plain")
+def pick(call: Call, patches: Regions, order: Order, place: int = 1) -> Region:
+    """The leftmost, largest, nearest and so on; `place=2` is the second. Raises if there are too few."""
+    return _taken(call, _sorted(call, patches, order) if len(patches) >= place else patches, place)
+
+
+def _by_distance(call: Call, regions: Regions, other: Region, direction: int) -> Region:
+    _seen_by_the_viewer(call, "position", *regions, other)
+    rest = regions.narrowed(place for place, one in enumerate(regions) if one.box != other.box)
+    return _taken(call, _ranked(call, rest, [direction * layout.distance(one.box, other.box) for one in rest]), 1)
+
+
+@operation("Patches", style="plain")
+def nearest_to(call: Call, patches: Regions, other: Region) -> Region:
+    """The one nearest to the other in the picture, never the other itself. Raises if there is none."""
+    return _by_distance(call, patches, other, 1)
+
+
+@operation("Patches", style="plain")
+def farthest_from(call: Call, patches: Regions, other: Region) -> Region:
+    """The one farthest from the other in the picture. Raises if there is none."""
+    return _by_distance(call, patches, other, -1)
+
+
+@operation("ImagePatch", role=DEPTH, style="plain")
+def compute_depth(call: Call, patch: Region) -> float:
+    """The median depth of this patch. Larger is farther; only comparisons within one image mean anything."""
+    call.rests_on("depth")
+    depth = _depth_of(call, patch)(patch.box)
+    call.show(round(depth, 3), [patch])
+    return depth

@@ -1,1 +1,0 @@
-"""What the models see, as probabilities."""

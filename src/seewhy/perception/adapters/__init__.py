@@ -1,1 +1,0 @@
-"""An adapter for each library that can fill a role."""

@@ -1,0 +1,1 @@
+"""The planner that ships with seewhy, with the workarounds that a small model needs."""

@@ -1,0 +1,1 @@
+"""What the models believe about a picture, as probabilities."""

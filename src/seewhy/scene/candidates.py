@@ -1,0 +1,70 @@
+"""The boxes that may show a noun, each with its own chance, before anything is believed about how many there are."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from seewhy.core.boxes import Region, in_pixels, iou
+from seewhy.core.detections import Detections
+from seewhy.language import nouns
+from seewhy.language.colors import is_color
+from seewhy.media.images import Picture
+from seewhy.models.roles import DETECTOR, FINDER
+from seewhy.scene import attributes, calibration
+from seewhy.scene.perception import Perception
+
+LEAST_CHANCE = 0.02
+_SAME_OBJECT_IOU = 0.8
+_SAME_IN_BOTH_MODELS = 0.5
+
+
+def _regions(found: Detections, picture: Picture, names: list[str]) -> list[Region]:
+    """Keeps the best box however faint it is, since another model may yet vouch for it."""
+    found = found[: max(int((found.scores >= LEAST_CHANCE).sum()), 1)]
+    return [
+        Region(0, in_pixels(box, picture.box), names[label], float(score))
+        for box, label, score in zip(found.shares_xyxy, found.label_ids, found.scores, strict=True)
+    ]
+
+
+def detected(perception: Perception, picture: Picture, classes: frozenset[str], look_count: int = 1) -> list[Region]:
+    """Gives the detector's boxes of those classes, best first. One that may be a car or a truck is there once."""
+    looks, labels = (
+        [perception.detections(picture, closer) for closer in (False, True)[:look_count]],
+        perception.labels(),
+    )
+    found = perception.cache.transient(
+        ("calibrated", picture.digest, look_count), lambda: calibration.calibrated(looks, perception.model(DETECTOR))
+    )
+    found = found[np.isin(found.label_ids, [place for place, label in enumerate(labels) if label in classes])]
+    if len(classes) > 1:
+        found = found.without_duplicates(_SAME_OBJECT_IOU, across_labels=True)
+    return _regions(found, picture, labels)
+
+
+def found_by_name(perception: Perception, picture: Picture, noun: str) -> list[Region]:
+    """Gives the finder's boxes, best first."""
+    found = calibration.calibrated([perception.open_detections(picture, noun)], perception.model(FINDER))
+    return _regions(found, picture, [noun])
+
+
+def merged(known: list[Region], others: list[Region]) -> list[Region]:
+    """Adds the finder's boxes to the detector's, apart from those that the detector has too."""
+    likely = [region for region in known if region.score >= 0.5]
+    new = [one for one in others if all(iou(one.box, region.box) < _SAME_IN_BOTH_MODELS for region in likely)]
+    rest = [one for one in known if one.score < 0.5 and all(iou(one.box, n.box) < _SAME_IN_BOTH_MODELS for n in new)]
+    return sorted([*likely, *new, *rest], key=lambda region: -region.score)
+
+
+def narrowed(perception: Perception, picture: Picture, member: Region, meaning: nouns.Meaning) -> Region:
+    """Scores an object of a class by how well its crop fits a narrower noun, such as "kid" or "red car"."""
+    is_narrower = meaning.scope == "narrower"
+    chance = attributes.is_kind_of(perception, picture, member, member.name, meaning.word) if is_narrower else 1.0
+    region = replace(member, name=meaning.word)
+    if meaning.phrase:
+        rest = " ".join(meaning.phrase.replace(meaning.word, "", 1).split())
+        if is_color(rest) or meaning.phrase.startswith(meaning.word):
+            chance *= attributes.fits(perception, picture, region, rest)
+        else:
+            chance *= attributes.is_kind_of(perception, picture, region, meaning.word, meaning.phrase)
+    return replace(region, score=member.score * chance)

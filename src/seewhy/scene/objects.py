@@ -1,0 +1,118 @@
+"""The one set of objects that seewhy believes a picture to hold for a noun, whatever the question."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import pairwise
+
+from seewhy.core.boxes import Region, share_inside
+from seewhy.language import nouns
+from seewhy.media.images import Picture
+from seewhy.scene import attributes, candidates, presence
+from seewhy.scene.candidates import LEAST_CHANCE
+from seewhy.scene.drawings import find_drawn
+from seewhy.scene.emptiness import emptiness
+from seewhy.scene.perception import Perception
+
+BELIEVED = 0.5
+"""An object belongs to the set from this score on, so that the set's size is the median count."""
+_SURE_AFTER_ONE_LOOK = 0.7
+
+
+@dataclass(frozen=True)
+class ObjectSet:
+    """Settles first whether there is any, and only on demand how many; the second never overturns the first."""
+
+    perception: Perception
+    picture: Picture
+    noun: str
+    """The same for all words that mean the same."""
+    method: str
+    """drawing, detector, narrower, wider or finder."""
+    boxes: list[Region]
+    """The candidates, best first, each with its own chance."""
+    classes: frozenset[str] = frozenset()
+    """The detector's classes, if a second look for them can revise the count."""
+
+    @cached_property
+    def presence(self) -> float:
+        """The chance that there is at least one."""
+        if self.method == "drawing" or self.noun == "object" or not self.boxes:
+            return max((box.score for box in self.boxes), default=0.0)
+        return presence.chance_of_any(self.perception, self.picture, self.noun, self.method, self.boxes[0].score)
+
+    @cached_property
+    def ranked(self) -> list[Region]:
+        """The candidates, with the nth scored by the chance that there are at least n."""
+        if self.method == "drawing" or not self.boxes:
+            return self.boxes
+        boxes = self.boxes
+        if self.classes and self.presence >= BELIEVED and _chance_of_likeliest_count(boxes) < _SURE_AFTER_ONE_LOOK:
+            boxes = candidates.detected(self.perception, self.picture, self.classes, 2) or boxes
+        scores = [self.presence, *(min(box.score, self.presence) for box in boxes[1:])]
+        return [replace(box, score=score) for box, score in zip(boxes, scores, strict=True) if score >= LEAST_CHANCE]
+
+    @property
+    def members(self) -> list[Region]:
+        return [region for region in self.ranked if region.score >= BELIEVED]
+
+
+def _chance_of_likeliest_count(boxes: list[Region]) -> float:
+    at_least = [1.0, *(box.score for box in boxes[1:]), 0.0]
+    return max(chance - next_chance for chance, next_chance in pairwise(at_least))
+
+
+def objects_of(perception: Perception, picture: Picture, name: str) -> ObjectSet:
+    key = (picture.digest, nouns.cleaned(name))
+    if key not in perception.beliefs:
+        perception.beliefs[key] = _new_set(perception, picture, name)
+    return perception.beliefs[key]
+
+
+def _new_set(perception: Perception, picture: Picture, name: str) -> ObjectSet:
+    new, noun = partial(ObjectSet, perception, picture), nouns.singular(nouns.cleaned(name))
+    if drawn := find_drawn(perception, picture, name):
+        shapes, description = drawn
+        regions = [Region(0, shape.box, shape.kind) for shape in shapes]
+        if description:
+            regions = [replace(one, score=attributes.fits(perception, picture, one, description)) for one in regions]
+        return new(noun, "drawing", _best_first(regions))
+    if emptiness(perception, picture):
+        return new(noun, "detector", [])
+    meaning = nouns.meaning_of(name, perception.labels())
+    if not meaning or (meaning.phrase and meaning.scope == "wider" and meaning.word != "object"):
+        return new(noun, "finder", candidates.found_by_name(perception, picture, noun))
+    if meaning.scope == "narrower" or meaning.phrase:
+        classes = _of_classes(perception, picture, meaning)
+        narrowed = [candidates.narrowed(perception, picture, member, meaning) for member in classes.members]
+        return new(meaning.phrase or meaning.word, "narrower", sorted(narrowed, key=lambda region: -region.score))
+    known = candidates.detected(perception, picture, meaning.labels)
+    if meaning.scope == "wider" and meaning.word != "object":
+        others = candidates.found_by_name(perception, picture, meaning.word)
+        return new(meaning.word, "wider", candidates.merged(known, others))
+    return new(_shared_name(meaning), "detector", known, meaning.labels)
+
+
+def _of_classes(perception: Perception, picture: Picture, meaning: nouns.Meaning) -> ObjectSet:
+    if len(meaning.labels) == 1 or meaning.word == "object":
+        return objects_of(perception, picture, _shared_name(meaning))
+    known = candidates.detected(perception, picture, meaning.labels)
+    return ObjectSet(perception, picture, meaning.word, "detector", known, meaning.labels)
+
+
+def _shared_name(meaning: nouns.Meaning) -> str:
+    return min(meaning.labels) if len(meaning.labels) == 1 else meaning.word
+
+
+def _best_first(regions: list[Region]) -> list[Region]:
+    return sorted((region for region in regions if region.score >= LEAST_CHANCE), key=lambda region: -region.score)
+
+
+def inside(regions: list[Region], patch: Region) -> list[Region]:
+    """Keeps those mostly inside a patch, cut to fit; and one that holds the whole of a crop, which then shows it."""
+    left, top, right, bottom = patch.box
+    return [
+        replace(region, image=patch.image, box=(max(x0, left), max(y0, top), min(x1, right), min(y1, bottom)))
+        for region in regions
+        for x0, y0, x1, y1 in [region.box]
+        if share_inside(region.box, patch.box) >= 0.5 or (not patch.name and share_inside(patch.box, region.box) >= 0.8)
+    ]

@@ -1,0 +1,131 @@
+"""Answers a question: plans it, runs the program, and fills in the result from what `choose` decides."""
+
+from seewhy.context import RunContext
+from seewhy.core.errors import InputError, ModelError, ProgramError, RefusedError, SandboxLostError
+from seewhy.core.question import Question
+from seewhy.core.request import MODES
+from seewhy.core.result import Alternative, Result
+from seewhy.decision import scoring
+from seewhy.decision.candidates import Candidate, Case
+from seewhy.decision.checks import wrong_type
+from seewhy.decision.choosing import choose
+from seewhy.execution.outcome import Outcome
+from seewhy.language import answers
+from seewhy.language.parsing import as_statement, parse
+from seewhy.planning.plan import Plan
+
+_MOST_ALTERNATIVES = 5
+
+
+def ask(context: RunContext, result: Result) -> None:
+    answer(context, question_of(context), result)
+
+
+def holds(context: RunContext, result: Result) -> None:
+    """Answers yes or no for `filter`, whatever the wording."""
+    question = question_of(context)
+    if not question.is_binary:
+        if question.form == "number" or question.is_asked:
+            raise InputError(f"filter needs a statement or a yes/no question; for {question.text!r} use ask --each")
+        question = parse(as_statement(question.text))
+    answer(context, question, result)
+
+
+def plan_only(context: RunContext, result: Result) -> None:
+    options = context.request.options
+    plan = context.plan(parse(context.request.question), options["task"], options["images"])
+    result.program, result.confidence, result.fallback_reason = plan.program, plan.probability, plan.handed_over
+    if plan.refused:
+        raise RefusedError(plan.obstacle or "")
+    result.source = "vlm" if plan.handed_over else "program"
+
+
+def question_of(context: RunContext) -> Question:
+    """Checks a request about a scene, and parses its question."""
+    request = context.request
+    if not context.pictures:
+        raise InputError("there is no image to look at")
+    if request.mode not in MODES:
+        raise InputError(f"the mode must be one of {', '.join(MODES)}, not {request.mode!r}")
+    if request.program is None and not request.question.strip():
+        raise InputError("the question is empty")
+    return parse(request.question)
+
+
+def answer(context: RunContext, question: Question, result: Result) -> None:
+    request = context.request
+    if request.mode == "program" or (request.program is not None and request.mode == "auto"):
+        plan = plan_for(context, question, "ask", result)
+        outcome = run_or_fail(context, plan, result)
+        if request.program is None and (mismatch := wrong_type(outcome.execution, question)):
+            raise ProgramError(mismatch)
+        take_program_answer(scoring.program_candidate(outcome, plan), outcome, result)
+        return
+    case = Case(context, question) if request.mode == "vlm" else case_for(context, question)
+    result.program = case.plan.program if case.plan else None
+    if case.outcome:
+        _record_steps(context, case.outcome, result)
+    choice = choose(case)
+    result.fallback_reason = choice.reason
+    if choice.program and choice.vlm:
+        result.details["vlm_answer"] = choice.vlm.text
+    if case.outcome and choice.chosen.source == "program":
+        take_program_answer(choice.chosen, case.outcome, result)
+        return
+    if choice.program:
+        result.details["program_answer"] = choice.program.answer
+    result.answer, result.source, result.confidence = choice.chosen.answer, "vlm", choice.chosen.confidence
+    result.value = answers.value_of(choice.chosen.answer, question.form)
+
+
+def case_for(context: RunContext, question: Question) -> Case:
+    """Plans the question and runs its program, as far as that goes."""
+    context.sandbox.prepare()
+    try:
+        plan = context.plan(question, "ask", len(context.pictures))
+    except ModelError as error:
+        return Case(context, question, obstacle=str(error))
+    if plan.obstacle:
+        return Case(context, question, plan, obstacle=plan.obstacle)
+    return Case(context, question, plan, context.execute(plan.program))
+
+
+def plan_for(context: RunContext, question: Question, task: str, result: Result) -> Plan:
+    """Gives the request's own program, or a planned one."""
+    context.sandbox.prepare()
+    given = context.request.program
+    plan = context.plan(question, task, len(context.pictures)) if given is None else Plan(given)
+    result.program = plan.program
+    if plan.refused:
+        raise RefusedError(plan.obstacle or "")
+    return plan
+
+
+def run_or_fail(context: RunContext, plan: Plan, result: Result, *, is_referring: bool = False) -> Outcome:
+    outcome = context.execute(plan.program, is_referring=is_referring)
+    _record_steps(context, outcome, result)
+    if outcome.execution.error:
+        raise outcome.execution.error
+    return outcome
+
+
+def _record_steps(context: RunContext, outcome: Outcome, result: Result) -> None:
+    result.steps = outcome.execution.trace.steps
+    result.details.pop("failed_line", None)
+    if error := outcome.execution.error:
+        result.details["failed_line"] = error.line
+    if isinstance(error, SandboxLostError):
+        context.perception.failed.add("sandbox")
+
+
+def take_program_answer(chosen: Candidate, outcome: Outcome, result: Result) -> None:
+    execution = outcome.execution
+    assert execution.returned
+    result.answer, result.source, result.confidence = chosen.answer, "program", chosen.confidence
+    result.value = answers.value_of(chosen.answer, "open") if isinstance(execution.value, str) else execution.value
+    rivals = {answer: share for answer, share in outcome.shares.items() if answer != chosen.answer}
+    result.boxes = [list(region.box) for region in execution.regions]
+    alternatives = [Alternative(answer=answer, share=round(share, 2)) for answer, share in rivals.items()]
+    result.details["alternatives"] = alternatives[:_MOST_ALTERNATIVES]
+    result.details["line_values"] = execution.returned.line_values
+    result.details["printed"] = execution.returned.printed

@@ -1,0 +1,20 @@
+"""Registers the tasks that ship with seewhy."""
+
+from seewhy.context import Task
+from seewhy.plugins import Register, hookimpl
+from seewhy.tasks import answering, caption, classify, color, describing, game, locating
+
+
+@hookimpl
+def register_tasks(register: Register) -> None:
+    register(
+        Task("ask", answering.ask),
+        Task("filter", answering.holds),
+        Task("plan", answering.plan_only),
+        Task("locate", locating.locate),
+        Task("describe", describing.describe),
+        Task("caption", caption.caption),
+        Task("classify", classify.classify),
+        Task("color", color.name_or_hear),
+        Task("game", game.play),
+    )

@@ -1,0 +1,40 @@
+"""A small VLM's workarounds and fitted weights do not bind a stronger one."""
+
+import pytest
+
+from seewhy import Capabilities
+
+STRONG = Capabilities(reliability=0.97)
+
+
+@pytest.mark.parametrize(("is_strong", "opening"), [(False, "What color is the cup?"), (True, "Is the cup red?")])
+def test_only_a_suggestible_vlm_has_a_color_reworded(engine, models, photo, is_strong, opening):
+    models.capabilities |= {"vlm": STRONG} if is_strong else {}
+    engine.ask(photo, "Is the cup red?", mode="vlm")
+    assert models.prompts[0].startswith(opening)
+
+
+def test_a_strong_vlm_is_not_asked_about_premises(engine, models, photo):
+    models.capabilities["vlm"], models.vlm_answer = STRONG, ("sleeping", None)
+    result = engine.ask(photo, "What is the cat doing?")
+    assert (result.answer, result.confidence, len(models.prompts)) == ("sleeping", 0.97, 1)
+
+
+@pytest.mark.parametrize(("reliability", "source"), [(0.97, "vlm"), (0.2, "program")])
+def test_an_unfitted_vlm_disputes_a_description_by_its_reliability(engine, models, photo, reliability, source):
+    models.capabilities["vlm"], models.vlm_answer = Capabilities(reliability), ("yes", None)
+    models.plans["Is the cup chipped?"] = 'scene.the("cup").matches("chipped")'
+    assert engine.ask(photo, "Is the cup chipped?").source == source
+
+
+def test_an_answer_given_because_the_sandbox_died_says_so(engine, models, photo, monkeypatch):
+    models.plans["How many dogs?"], models.vlm_answer, detect = 'scene.count("dogs")', ("5", 0.9), models.detect
+
+    def kill_and_detect(*arguments):
+        engine.sandbox._child._process.kill()
+        engine.sandbox._child._process.wait()
+        return detect(*arguments)
+
+    monkeypatch.setattr(models, "detect", kill_and_detect)
+    result = engine.ask(photo, "How many dogs?")
+    assert (result.source, result.details["failed_roles"]) == ("vlm", ["sandbox"])
