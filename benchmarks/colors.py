@@ -47,7 +47,7 @@ def score_games(path: Path) -> None:
     started = time.perf_counter()
     heard = [interpret(row["text"], row["colors"]) for row in rows]
     milliseconds = 1000 * (time.perf_counter() - started) / len(rows)
-    unknown = np.mean([not reading.understood for reading in heard])
+    unknown = np.mean([not guess.understood for guess in heard])
     print(f"games, {len(rows)} rounds: {milliseconds:.1f} ms each, no known word in {unknown:.1%}")
 
     pairs = list(zip(heard, rows, strict=True))
@@ -55,8 +55,8 @@ def score_games(path: Path) -> None:
     strangers = [rows[index]["text"] for index in np.random.default_rng(0).permutation(len(rows))]
     misled = [interpret(text, row["colors"]).literal for text, row in zip(strangers, rows, strict=True)]
     scores = {
-        "literal": np.array([credit(reading.literal, row["target"]) for reading, row in pairs]),
-        "pragmatic": np.array([credit(reading.pragmatic, row["target"]) for reading, row in pairs]),
+        "literal": np.array([credit(guess.literal, row["target"]) for guess, row in pairs]),
+        "pragmatic": np.array([credit(guess.pragmatic, row["target"]) for guess, row in pairs]),
         "people": np.array([float(row["click"] == row["target"]) for row in rows]),
         "shuffled": np.array([credit(belief, row["target"]) for belief, row in zip(misled, rows, strict=True)]),
     }

@@ -4,98 +4,86 @@ python -m benchmarks.planner DATA [--part tune] [--llm NAME] [--every N] [--fail
 """
 
 import argparse
-import itertools
 import re
 import statistics
 import time
 from collections import Counter
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from benchmarks.synthetic import behave_alike
-from seewhy import Engine
+from seewhy import Engine, Request, Result
 from seewhy.batch.questions import Row, read_questions
-from seewhy.execution.validation import check_program
 from seewhy.language import wording
-from seewhy.planning.bundled.coverage import copied_words
 from seewhy.planning.bundled.notation import HAND_OVER
 from seewhy.planning.formatting import as_program
-from training.planner.generator import Example, generate
-from training.planner.real import key_of, read_labels
-from training.planner.vocabulary import is_held_out, mine_nouns
+from seewhy.planning.synthetic import behave_alike
+from training.common import LABELS, json_lines
+from training.planner.pairs import Example, cells_of, key_of, read_examples
 
-_RELATION = 'scene.the("{0}").is_related("{1}", scene.the("{2}"))'
+_RELATION = 'the("{0}").is_related("{1}", the("{2}"))'
 # The logic and position suites come from templates, so patterns give their references.
 _TEMPLATES = {
-    r"there are (\w+) (.+) in total across the two images": 'sum(scene.count("{1}") for scene in scenes) == {0}',
+    r"there are (\w+) (.+) in total across the two images": 'sum(s.count("{1}") for s in scenes) == {0}',
     r"the left image contains more (.+) than the right image": 'scenes[0].count("{0}") > scenes[1].count("{0}")',
-    r"(?:there are|are there) at least (\w+) (.+)": 'scene.count("{1}") >= {0}',
-    r"can you see (\w+) or more (.+)": 'scene.count("{1}") >= {0}',
-    r"(?:are there at most|there are no more than) (\w+) (.+?)(?: in total)?": 'scene.count("{1}") <= {0}',
-    r"(?:are there exactly|there are \w+, and only) (\w+),? (.+)": 'scene.count("{1}") == {0}',
-    r"how many more (.+) than (.+) are there": 'scene.count("{0}") - scene.count("{1}")',
-    r"how many (.+) and (.+) are there in total": 'scene.count("{0}") + scene.count("{1}")',
-    r"are there more (.+) than (.+)": 'scene.count("{0}") > scene.count("{1}")',
-    r"there are fewer (.+) than (.+)": 'scene.count("{0}") < scene.count("{1}")',
-    r"(?:is there|there is) an? (.+) (?:and not an?|but no) (.+)": 'scene.exists("{0}") and not scene.exists("{1}")',
+    r"(?:there are|are there) at least (\w+) (.+)": 'count("{1}") >= {0}',
+    r"can you see (\w+) or more (.+)": 'count("{1}") >= {0}',
+    r"(?:are there at most|there are no more than) (\w+) (.+?)(?: in total)?": 'count("{1}") <= {0}',
+    r"(?:are there exactly|there are \w+, and only) (\w+),? (.+)": 'count("{1}") == {0}',
+    r"how many more (.+) than (.+) are there": 'count("{0}") - count("{1}")',
+    r"how many (.+) and (.+) are there in total": 'count("{0}") + count("{1}")',
+    r"are there more (.+) than (.+)": 'count("{0}") > count("{1}")',
+    r"there are fewer (.+) than (.+)": 'count("{0}") < count("{1}")',
+    r"(?:is there|there is) an? (.+) (?:and not an?|but no) (.+)": 'exists("{0}") and not exists("{1}")',
     r"(?:is )?the (.+?) (?:is )?(?:to the )?(left of|right of|above|below) the (.+)": _RELATION,
-    r"the second (.+) from the (left|right)": 'scene.find("{0}").pick("{1}most", 2)',
-    r"the (leftmost|rightmost) (.+)": 'scene.find("{1}").pick("{0}")',
-    r"(.+) on the (?:far )?(left|right)": 'scene.find("{0}").pick("{1}most")',
-    r"the (?:biggest|largest) (.+)": 'scene.find("{0}").pick("largest")',
+    r"the second (.+) from the (left|right)": 'find("{0}").pick("{1}most", 2)',
+    r"the (leftmost|rightmost) (.+)": 'find("{1}").pick("{0}")',
+    r"(.+) on the (?:far )?(left|right)": 'find("{0}").pick("{1}most")',
+    r"the (?:biggest|largest) (.+)": 'find("{0}").pick("largest")',
 }
 
 
-def _templated(row: Row) -> Example:
+@dataclass(frozen=True)
+class Case:
+    example: Example
+    earlier: dict[str, str] = field(default_factory=dict)
+
+
+def _templated(row: Row) -> Case:
     for pattern, plan in _TEMPLATES.items():
         if parts := re.fullmatch(pattern, wording.normalise(row.question)):
-            return Example(
-                row.question,
-                plan.format(*(wording.NUMBER_WORDS.get(part, part) for part in parts.groups())),
-                row.task,
-                len(row.images),
-            )
+            label = plan.format(*(wording.NUMBER_WORDS.get(part, part) for part in parts.groups()))
+            return Case(Example(row.question, label, row.task, len(row.images)))
     raise ValueError(f"no reference for {row.question!r}")
 
 
-def suites(data: Path, part: str) -> dict[str, list[Example]]:
+def suites(data: Path, part: str) -> dict[str, list[Case]]:
+    fresh = read_examples(LABELS / f"plans_{part}.tsv")
     found = {
-        name: list(map(_templated, read_questions(data / part / f"{name}.jsonl"))) for name in ("logic", "position")
+        "expressible": [Case(example) for example in fresh if example.label != HAND_OVER],
+        "not expressible": [Case(example) for example in fresh if example.label == HAND_OVER],
     }
-    unseen_nouns = [noun for noun in mine_nouns(data) if is_held_out(noun.singular)]
-    found["held out"] = list(itertools.islice(generate(unseen_nouns, 1 if part == "test" else 2, held_out=True), 300))
-    references = read_labels("test_references")
-    for name in ("count", "gqa", "spatial", "refcoco") if part == "test" else ():
-        rows = {
-            row.question: row
-            for row in read_questions(data / part / f"{name}.jsonl")
-            if key_of(row.question) in references
+    for name in ("logic", "position"):
+        found[name] = list(map(_templated, read_questions(data / part / f"{name}.jsonl")))
+    if part == "test":
+        references = {row["key"]: row["plan"] for row in json_lines(LABELS / "refcoco_plans.jsonl")}
+        real = {
+            row.question for row in read_questions(data / "test/refcoco.jsonl") if key_of(row.question) in references
         }
-        found[f"real {name}"] = [Example(text, references[key_of(text)], row.task) for text, row in rows.items()]
+        found["refcoco"] = [Case(Example(text, references[key_of(text)], "locate")) for text in sorted(real)]
+        found["follow-ups"] = [
+            Case(Example(message, label), {"question": question, "answer": answer})
+            for question, answer, message, label in cells_of(LABELS / "follow_ups_test.tsv")
+        ]
+        for language, question, label in cells_of(LABELS / "languages_test.tsv"):
+            found.setdefault(language, []).append(Case(Example(question, label)))
     return found
 
 
-def judge(engine: Engine, example: Example) -> tuple[str, str]:
-    plan = engine.plan(example.question, example.task, example.image_count)
-    if plan.handed_over or plan.refused or re.search(r"return \w+\.simple_query\(", plan.program):
-        return (
-            "rightly handed on" if example.plan == HAND_OVER else "needlessly handed on",
-            plan.handed_over or plan.refused or "",
-        )
-    check_program(plan.program)
-    if example.plan == HAND_OVER:
-        return "planned, reference hands on", plan.program
-    if behave_alike(plan.program, as_program(example.plan, example.image_count), example.image_count):
-        return "right", plan.program
-    conditions = re.compile(r"\.(?:where|where_not|related|not_related|is_related|at|pick|matches)\(")
-    lost_words = (
-        (copied_words(example.plan) & set(wording.words(example.question.lower())))
-        - copied_words(plan.program)
-        - {"a", "the", "in", "on"}
-    )
-    is_dropped = lost_words and len(conditions.findall(plan.program)) < len(
-        conditions.findall(as_program(example.plan, example.image_count))
-    )
-    return "drops a condition" if is_dropped else "wrong", plan.program
+def grade_of(result: Result, example: Example) -> str:
+    if result.source != "program" or re.search(r"return scene\.simple_query\(", result.program or ""):
+        return "right" if example.label == HAND_OVER else "handed over"
+    reference = example.label != HAND_OVER and as_program(example.label, example.image_count)
+    return "right" if reference and behave_alike(result.program, reference, example.image_count) else "wrong program"
 
 
 def main() -> None:
@@ -107,27 +95,27 @@ def main() -> None:
     parser.add_argument("--failures", action="store_true")
     arguments = parser.parse_args()
     with Engine(llm=arguments.llm) as engine:
-        engine.plan("How many owls are there?", "ask", 1)
-        for name, examples in suites(arguments.data, arguments.part).items():
-            outcomes, seconds = Counter[str](), []
-            for example in examples[:: arguments.every]:
-                engine.perception.cache.start_request(reuse=False)
-                started = time.perf_counter()
-                engine.plan(example.question, example.task, example.image_count)
-                seconds.append(time.perf_counter() - started)
-                outcome, program = judge(engine, example)
-                outcomes[outcome] += 1
-                if arguments.failures and not outcome.startswith("right"):
-                    print(
-                        f"  {outcome}: {example.question}\n    wanted {example.plan}\n    got    "
-                        f"{'; '.join(program.split(chr(10) + '    ')[2:]).strip() or program}"
-                    )
-            good = outcomes["right"] + outcomes["rightly handed on"]
-            print(
-                f"{name}: {good}/{outcomes.total()} = {good / outcomes.total():.1%}, median "
-                f"{statistics.median(seconds):.3f} s, {dict(outcomes)}",
-                flush=True,
+
+        def planned(case: Case) -> Result:
+            options = {"task": case.example.task, "images": case.example.image_count, "earlier": case.earlier}
+            return engine.perform(
+                Request(case.example.question, task="plan", options=options, cache=False, record=False)
             )
+
+        planned(Case(Example("How many owls are there?", "")))
+        for name, cases in suites(arguments.data, arguments.part).items():
+            grades, seconds = Counter[str](), []
+            for case in cases[:: arguments.every]:
+                started = time.perf_counter()
+                result = planned(case)
+                seconds.append(time.perf_counter() - started)
+                grades[grade := grade_of(result, case.example)] += 1
+                if arguments.failures and grade != "right":
+                    got = "; ".join(line.strip() for line in (result.program or "").splitlines()[2:])
+                    print(f"  {grade}: {case.example.question}\n    wanted {case.example.label}")
+                    print(f"    got {got} ({result.confidence})")
+            shares = ", ".join(f"{grade} {count / grades.total():.1%}" for grade, count in grades.most_common())
+            print(f"{name} ({grades.total()}): {shares}; median {statistics.median(seconds):.3f} s", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Time seewhy and its peers in turn, on an idle machine.
 
-python -m benchmarks.speed DATA [--llama-server PROGRAM --gguf FOLDER]
+python -m benchmarks.speed DATA [--trials N] [--llama-server PROGRAM --gguf FOLDER]
 
 seewhy runs in a new home that shares only the prepared models, and each timed photo and question is new to it.
 """
@@ -30,7 +30,7 @@ from seewhy.worker.client import running_worker
 COMMAND = str(Path(sys.executable).with_name("seewhy"))
 COUNTING = "How many people are there?"
 SAMPLES = Path(__file__).parents[1] / "sample_images"
-_TRIALS, _PEER_TRIALS = 20, 12
+_PEER_TRIALS = 12
 
 
 def seewhy(*arguments: object) -> None:
@@ -74,8 +74,8 @@ def peer_seconds(peer: TransformersPeer | LlamaPeer, row: Row) -> float:
 
 
 class Benchmark:
-    def __init__(self, data: Path, scratch: Path) -> None:
-        self.data, self.scratch, self.peer = data, scratch, TransformersPeer()
+    def __init__(self, data: Path, scratch: Path, trials: int) -> None:
+        self.data, self.scratch, self.trials, self.peer = data, scratch, trials, TransformersPeer()
         self._seen: set[str] = set()
 
     def fresh_rows(self, suite: str, count: int) -> list[Row]:
@@ -91,7 +91,7 @@ class Benchmark:
         (self.scratch / name).mkdir()
         photos = [
             photo for photo in sorted((self.data / "photos").resolve().glob("0*.jpg")) if str(photo) not in self._seen
-        ][:100]
+        ][: 5 * self.trials]
         self._seen |= set(map(str, photos))
         return [Path(shutil.copy(photo, self.scratch / name)) for photo in photos]
 
@@ -102,7 +102,8 @@ class Benchmark:
 
     def from_the_shell(self, work: str, suite: str, command: Callable[[Row], Iterable[object]]) -> None:
         pairs = [
-            (seconds(seewhy, *command(row)), peer_seconds(self.peer, row)) for row in self.fresh_rows(suite, _TRIALS)
+            (seconds(seewhy, *command(row)), peer_seconds(self.peer, row))
+            for row in self.fresh_rows(suite, self.trials)
         ]
         report(work, [ours for ours, _ in pairs], "transformers", [theirs for _, theirs in pairs])
 
@@ -111,17 +112,17 @@ class Benchmark:
         (self.scratch / "count.json").write_text(
             json.dumps([{"image": str(photo), "question": COUNTING} for photo in photos])
         )
-        theirs = [seconds(self.peer.ask, [str(photo)], COUNTING) for photo in photos[:_PEER_TRIALS]]
+        theirs = [seconds(self.peer.ask, [str(photo)], COUNTING) for photo in photos[: min(self.trials, _PEER_TRIALS)]]
         report(
-            "`batch`, one count over 100 photos, a photo",
-            [seconds(seewhy, "batch", self.scratch / "count.json", "-o", self.scratch / "count.jsonl") / 100],
+            "`batch`, one count over a folder, a photo",
+            [seconds(seewhy, "batch", self.scratch / "count.json", "-o", self.scratch / "count.jsonl") / len(photos)],
             "transformers",
             theirs,
         )
         self.fresh_folder("filter")
         report(
-            "`filter`, 100 photos, a photo",
-            [seconds(seewhy, "filter", "at least three people", self.scratch / "filter") / 100],
+            "`filter` over a folder, a photo",
+            [seconds(seewhy, "filter", "at least three people", self.scratch / "filter") / len(photos)],
             "transformers",
             theirs,
         )
@@ -148,22 +149,21 @@ class Benchmark:
                         theirs.append(seconds(llama.ask, paths(row), question, yes_no=question.startswith("Is")))
         report("`chat`, a new question on a photo already seen", ours, "llama-server", theirs)
 
-    def many_questions(self, llama: LlamaPeer | None) -> None:
+    def many_questions(self, llama: LlamaPeer) -> None:
         """The peers take the first three photos' questions, and their time is scaled to the whole file."""
         file = self.data / "tune/gqa.jsonl"
         rows = by_image(read_questions(file))
         photos = list(dict.fromkeys(row.images[0] for row in rows))
         sample = [row for row in rows if row.images[0] in photos[:3]]
         totals = {"transformers": statistics.mean(peer_seconds(self.peer, row) for row in sample[:_PEER_TRIALS])}
-        if llama:
-            times = [
-                (place == 0 or row.images != sample[place - 1].images, peer_seconds(llama, row))
-                for place, row in enumerate(sample)
-            ]
-            first, later = (
-                statistics.mean(spent for is_first, spent in times if is_first is wanted) for wanted in (True, False)
-            )
-            totals["llama-server"] = later + (first - later) * len(photos) / len(rows)
+        times = [
+            (place == 0 or row.images != sample[place - 1].images, peer_seconds(llama, row))
+            for place, row in enumerate(sample)
+        ]
+        first, later = (
+            statistics.mean(spent for is_first, spent in times if is_first is wanted) for wanted in (True, False)
+        )
+        totals["llama-server"] = later + (first - later) * len(photos) / len(rows)
         faster = min(totals, key=totals.__getitem__)
         report(
             "`batch` on `tune/gqa`, a question",
@@ -174,7 +174,7 @@ class Benchmark:
 
     def large_photos(self) -> None:
         small, large = [], []
-        for number, row in enumerate(self.fresh_rows("count", 5)):
+        for number, row in enumerate(self.fresh_rows("count", self.trials // 4 + 1)):
             Image.open(paths(row)[0]).resize((8000, 6000)).save(self.scratch / f"{number}.jpg", quality=90)
             small.append(seconds(seewhy, "ask", paths(row)[0], COUNTING))
             large.append(seconds(seewhy, "ask", self.scratch / f"{number}.jpg", COUNTING))
@@ -221,7 +221,8 @@ def run_all(benchmark: Benchmark, llama: LlamaPeer | None) -> None:
     benchmark.large_photos()
     benchmark.without_models()
     benchmark.many_photos()
-    benchmark.many_questions(llama)
+    if llama:
+        benchmark.many_questions(llama)
     memory = f"seewhy's worker {peak_memory(running_worker(Settings.load()))}, transformers {peak_memory(os.getpid())}"
     benchmark.from_cold()
     print(f"\nPeak memory: {memory}" + (f", llama-server {peak_memory(llama.pid)}" if llama else ""))
@@ -232,6 +233,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--llama-server")
     parser.add_argument("--gguf", type=Path, help="a folder with SmolVLM's text.gguf and vision.gguf")
+    parser.add_argument("--trials", type=int, default=20, help="photos for each row; a folder has five times as many")
     arguments = parser.parse_args()
     arguments.data = arguments.data.resolve()
     seewhy("models", "fetch")
@@ -243,9 +245,9 @@ def main() -> None:
         try:
             if arguments.llama_server:
                 with llama_server(arguments.llama_server, arguments.gguf, os.cpu_count() or 2) as llama:
-                    run_all(Benchmark(arguments.data, Path(scratch)), llama)
+                    run_all(Benchmark(arguments.data, Path(scratch), arguments.trials), llama)
             else:
-                run_all(Benchmark(arguments.data, Path(scratch)), None)
+                run_all(Benchmark(arguments.data, Path(scratch), arguments.trials), None)
         finally:
             seewhy("worker", "stop")
 

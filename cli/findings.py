@@ -7,7 +7,7 @@ import typer
 from .output import print_json
 
 if TYPE_CHECKING:
-    from seewhy.models.upkeep import Finding
+    from seewhy.models.management import Finding
 
 
 def report_findings(findings: "list[Finding]", *, as_json: bool) -> NoReturn:

@@ -93,7 +93,7 @@ def build_app() -> typer.Typer:
 
 
 def _with_ray_address(arguments: list[str]) -> list[str]:
-    """Typer has no option whose value is optional, so a bare `--ray` is given one."""
+    """Gives a bare `--ray` the value `local`, since Typer has no option whose value is optional."""
 
     def is_address(word: str) -> bool:
         return word in ("auto", "local") or word.rpartition(":")[2].isdecimal()

@@ -1,4 +1,4 @@
-"""Reads standard input and pipes, which exist only in this process, for a request to carry."""
+"""Reads images from standard input and pipes into a request, since they exist only in this process."""
 
 import atexit
 import base64
@@ -19,16 +19,19 @@ def piped_data(name: str) -> str | None:
     if name == "-":
         if not sys.stdin or sys.stdin.isatty():
             raise InputError("-: pipe an image to standard input")
-        return _carried(sys.stdin.buffer, name)
+        return _as_image_data(sys.stdin.buffer, name)
     with contextlib.suppress(OSError):  # The engine says why a file cannot be read.
         if name.startswith(("/dev/stdin", "/dev/fd/", "/proc/self/")) or Path(name).is_fifo():
             with open(name, "rb") as stream:
-                return _carried(stream, name)
+                return _as_image_data(stream, name)
     return None
 
 
-def _carried(stream: BinaryIO, name: str) -> str:
-    """Much data waits in a private file until the command ends, since a request is copied several times."""
+def _as_image_data(stream: BinaryIO, name: str) -> str:
+    """Encodes a stream as base64, or spools a large one to a private file until the command ends.
+
+    A request is copied several times, so it must stay small.
+    """
     check_size(os.fstat(stream.fileno()).st_size, name)
     chunk = stream.read(_CHUNK_BYTES)
     if len(chunk) < _CHUNK_BYTES:

@@ -1,4 +1,4 @@
-"""Turns arguments into requests, and carries those to the engine."""
+"""Turns arguments into requests, and sends those to the engine."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
@@ -25,6 +25,6 @@ def performed(settings: Settings, request: Request) -> Result:
 
 
 def request_with(images: Sequence[str], question: str = "", **fields: Any) -> Request:
-    """Makes a request that carries the contents of those images that are pipes."""
+    """Makes a request that holds the contents of those images that are pipes."""
     piped = {name: data for name in dict.fromkeys(images) if (data := piped_data(name)) is not None}
     return Request(question, list(images), image_data=piped, **fields)

@@ -1,4 +1,4 @@
-"""Draws a picture in a terminal: with its graphics protocol where it has one, else in colored half blocks."""
+"""Draws a picture in a terminal: with its graphics protocol where it has one, else in coloured half blocks."""
 
 import logging
 import sys
@@ -14,7 +14,7 @@ _COLUMNS, _ROWS = 64, 20
 
 
 def show_picture(screen: Console, draw: Callable[[bool], Image.Image]) -> None:
-    """`draw` is told whether the picture will be sharp enough for labels."""
+    """Shows the picture that `draw` makes. `draw` is told whether it will be sharp enough for labels."""
     if not _show_as_graphics(screen, draw):
         picture = draw(False)
         screen.print(_half_blocks(picture, *_cells(screen, picture)), no_wrap=True, end="")

@@ -26,7 +26,7 @@ class FakeModels:
         ]
         self.others = []
         self.labels = LABELS
-        self.plans = {}
+        self.plans, self.follow_ups, self.translation = {}, {}, None
         self.vlm_answer = ("maybe", 0.5)
         self.vlm_answers = {}
         """By the opening of the prompt."""
@@ -49,6 +49,12 @@ class FakeModels:
         if written is None:
             return Plan(hand_over_program(question, task, image_count), handed_over="it is open-ended")
         return Plan(written if written.startswith("def ") else as_program(written, image_count))
+
+    def standing_alone(self, *turns):
+        return self.follow_ups.get(turns, turns[0])
+
+    def translate(self, text):
+        return self.translation
 
     def detect(self, image, closer=False):
         names, boxes, scores = zip(*self.objects, strict=True) if self.objects else ((), (), ())

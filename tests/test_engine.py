@@ -194,10 +194,10 @@ def test_a_document_may_speak_of_what_it_does_not_show(engine, models, photo, te
     assert engine.ask(photo, "Is the banana cheap?").answer == "yes"
 
 
-@pytest.mark.parametrize(("nearest_side", "count"), [(0.1, "2"), (0.4, "1")])
-def test_specks_count_in_a_wide_view_but_not_behind_a_close_up(engine, models, photo, nearest_side, count):
+@pytest.mark.parametrize("nearest_side", [0.1, 0.4])
+def test_a_distant_speck_counts_whatever_stands_before_it(engine, models, photo, nearest_side):
     models.objects = [("dog", (0, 0, nearest_side, nearest_side), 0.99), ("dog", (0.8, 0.8, 0.825, 0.825), 0.99)]
-    assert engine.ask(photo, COUNT, mode="program").answer == count
+    assert engine.ask(photo, COUNT).answer == "2"
 
 
 def test_many_unlikely_matches_do_not_add_up_to_a_likely_one(engine, models, photo, monkeypatch):

@@ -19,19 +19,19 @@ ROLE = Role("seer", "sees")
 
 
 @pytest.fixture
-def world(tmp_path, monkeypatch):
+def hub(tmp_path, monkeypatch):
     """Two defaults. `faults` maps a stage and a model to its error, and each `start` is a new process's registry."""
     settings = Settings.load()
-    world = SimpleNamespace(faults={}, fetched=[], from_cache=False, choices=Choices(settings.home))
+    hub = SimpleNamespace(faults={}, fetched=[], from_cache=False, choices=Choices(settings.home))
 
     def passed(stage, name, value):
-        if fault := world.faults.get((stage, name)):
+        if fault := hub.faults.get((stage, name)):
             raise fault
         return value
 
     def fetch(name, *_):
-        world.fetched.append(name)
-        return passed("fetch", name, Files(tmp_path, "1", world.from_cache))
+        hub.fetched.append(name)
+        return passed("fetch", name, Files(tmp_path, "1", hub.from_cache))
 
     backend = Backend(
         ROLE,
@@ -41,9 +41,9 @@ def world(tmp_path, monkeypatch):
     )
     monkeypatch.setattr(registry, "fetch", fetch)
     monkeypatch.setattr(registry, "backends_for", lambda role: [backend])
-    world.registry = lambda: registry.ModelRegistry(settings, None)
-    world.start = lambda: world.registry().assigned(ROLE, ignore_progress).name
-    return world
+    hub.registry = lambda: registry.ModelRegistry(settings, None)
+    hub.start = lambda: hub.registry().assigned(ROLE, ignore_progress).name
+    return hub
 
 
 def let_pass(monkeypatch, hours):
@@ -61,58 +61,58 @@ def let_pass(monkeypatch, hours):
         ("check", RuntimeError("Failed to allocate 9 bytes of memory")),
     ],
 )
-def test_a_passing_failure_is_neither_recorded_nor_met_on_every_start(world, monkeypatch, stage, fault):
-    world.faults[stage, "best"] = fault
-    assert world.start() == "next"
-    assert world.choices.read("roles") == {}
-    world.faults.clear()
-    world.fetched.clear()
-    assert (world.start(), world.fetched) == ("next", [])
+def test_a_passing_failure_is_neither_recorded_nor_met_on_every_start(hub, monkeypatch, stage, fault):
+    hub.faults[stage, "best"] = fault
+    assert hub.start() == "next"
+    assert hub.choices.read("roles") == {}
+    hub.faults.clear()
+    hub.fetched.clear()
+    assert (hub.start(), hub.fetched) == ("next", [])
     let_pass(monkeypatch, hours=25)
-    assert (world.start(), world.choices.read("roles")) == ("best", {"seer": "best"})
+    assert (hub.start(), hub.choices.read("roles")) == ("best", {"seer": "best"})
 
 
-def test_a_lasting_failure_is_recorded(world):
-    world.faults["fetch", "best"] = ModelError("HTTP 404")
-    assert (world.start(), world.choices.read("roles")) == ("next", {"seer": "next"})
+def test_a_lasting_failure_is_recorded(hub):
+    hub.faults["fetch", "best"] = ModelError("HTTP 404")
+    assert (hub.start(), hub.choices.read("roles")) == ("next", {"seer": "next"})
 
 
-def test_a_full_disk_settles_nothing(world):
-    world.faults["fetch", "best"] = StorageError("full")
+def test_a_full_disk_settles_nothing(hub):
+    hub.faults["fetch", "best"] = StorageError("full")
     with pytest.raises(StorageError):
-        world.start()
-    world.faults.clear()
-    assert world.start() == "best"
+        hub.start()
+    hub.faults.clear()
+    assert hub.start() == "best"
 
 
 @pytest.mark.parametrize("fault", [SilentHubError("timed out"), ModelError("HTTP 404")])
-def test_a_role_with_no_model_does_not_ask_the_hub_on_every_start(world, fault):
-    world.faults = {("fetch", "best"): fault, ("fetch", "next"): fault}
+def test_a_role_with_no_model_does_not_ask_the_hub_on_every_start(hub, fault):
+    hub.faults = {("fetch", "best"): fault, ("fetch", "next"): fault}
     for message in (str(fault), f"{fault}; `seewhy models upgrade`"):
         with pytest.raises(ModelError, match=message):
-            world.start()
-    assert (world.fetched, world.choices.read("roles")) == (["best", "next"], {})
-    world.faults.clear()
-    world.registry().choose(ROLE, ignore_progress)
-    assert world.start() == "best"
+            hub.start()
+    assert (hub.fetched, hub.choices.read("roles")) == (["best", "next"], {})
+    hub.faults.clear()
+    hub.registry().choose(ROLE, ignore_progress)
+    assert hub.start() == "best"
 
 
-def test_going_online_helps_at_once_where_finding_out_takes_no_time(world):
-    world.faults = {("fetch", name): UnreachableError("no such host") for name in ("best", "next")}
+def test_going_online_helps_at_once_where_finding_out_takes_no_time(hub):
+    hub.faults = {("fetch", name): UnreachableError("no such host") for name in ("best", "next")}
     with pytest.raises(UnreachableError):
-        world.start()
-    world.faults.clear()
-    assert world.start() == "best"
+        hub.start()
+    hub.faults.clear()
+    assert hub.start() == "best"
 
 
-def test_files_that_the_hub_did_not_confirm_are_recorded_only_if_they_load(world):
-    world.from_cache, world.faults["load", "best"] = True, OSError("no tokenizer.json")
-    assert world.start() == "next"
-    assert (world.choices.read("roles"), list(world.choices.read("files"))) == ({}, ["next"])
+def test_files_that_the_hub_did_not_confirm_are_recorded_only_if_they_load(hub):
+    hub.from_cache, hub.faults["load", "best"] = True, OSError("no tokenizer.json")
+    assert hub.start() == "next"
+    assert (hub.choices.read("roles"), list(hub.choices.read("files"))) == ({}, ["next"])
 
 
-def test_a_loaded_model_speaks_to_the_present_request(world):
-    models, first, second = world.registry(), [], []
+def test_a_loaded_model_speaks_to_the_present_request(hub):
+    models, first, second = hub.registry(), [], []
     models.load(ROLE, first.append)
     models.load(ROLE, second.append).note("moved")
     assert [progress.message for progress in second] == ["moved"]

@@ -46,8 +46,8 @@ def batch(
         if html.resolve() == output.resolve():
             raise InputError("--html and --output name the same file")
     with session_for(settings) as (session, reporter):
-        carry = cluster.on_ray(ray, settings) if ray else running.one_by_one(session.perform)
-        summary = running.run_batch(file, output, mode, settings, carry, reporter.rows)
+        answer_rows = cluster.on_ray(ray, settings) if ray else running.one_by_one(session.perform)
+        summary = running.run_batch(file, output, mode, settings, answer_rows, reporter.rows)
     _report(summary, output, as_json=as_json)
     if html:
         write_gallery(html, file.name, summary.answered())

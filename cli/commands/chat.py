@@ -4,14 +4,14 @@ import contextlib
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from seewhy.core.errors import InputError, StorageError
 from seewhy.core.request import Request
 from seewhy.core.result import Result
-from seewhy.reports.trace import printable
+from seewhy.reports.trace import caveats, printable
 from seewhy.settings import Settings
 from seewhy.worker.client import Session
 
@@ -59,6 +59,14 @@ def _typed_lines(settings: Settings) -> Iterator[str]:
             return
 
 
+def _after(last: Result | None) -> dict[str, Any]:
+    if not last or last.error_kind == InputError.kind:
+        return {}
+    answer = ("yes" if last.value else "no") if isinstance(last.value, bool) else last.answer
+    language = last.details.get("language", "en")
+    return {"earlier": {"question": last.asked, "answer": answer or "none", "language": language}}
+
+
 def _obey(command: str, scene: Request, last: Result | None, answer: Callable[[Request], Result]) -> None:
     from seewhy.reports.photos import request_photos
 
@@ -73,7 +81,7 @@ def _obey(command: str, scene: Request, last: Result | None, answer: Callable[[R
     elif command == "/why":
         rendering.show_result(last, request_photos(scene), explain=True)
     else:
-        answer(replace(scene, question=last.question, mode="vlm"))
+        answer(replace(scene, question=last.asked, mode="vlm"))
 
 
 @with_settings()
@@ -100,6 +108,8 @@ def chat(
             rendering.show_result(result, with_program=False)
         else:
             print(printable(result.answer), flush=True)
+            for caveat in caveats(result):
+                note(caveat)
         return result
 
     last = None
@@ -111,6 +121,6 @@ def chat(
                 if line.startswith("/"):
                     _obey(line, scene, last, answer)
                 else:
-                    last = answer(replace(scene, question=line))
+                    last = answer(replace(scene, question=line, options=_after(last)))
             except KeyboardInterrupt:
                 note("Stopped.")

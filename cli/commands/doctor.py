@@ -1,6 +1,6 @@
 """The doctor command."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -10,9 +10,6 @@ from seewhy.worker.residents import stop_workers
 from ..findings import report_findings
 from ..options import MODEL_FLAGS, Json, with_settings
 from ..progress import note
-
-if TYPE_CHECKING:
-    pass
 
 
 @with_settings(*MODEL_FLAGS, despite_bad_file=True)

@@ -88,5 +88,5 @@ def edit(
     if keep is None and before.question and program != before.program and sys.stdin.isatty():
         keep = typer.confirm("Keep this program for this question?", err=True)
     if keep:
-        store.keep_correction(before.question, request.task, len(request.images), program)
+        store.keep_correction(before.asked, request.task, len(request.images), program)
         note("Kept. `seewhy corrections` lists and drops kept programs.")

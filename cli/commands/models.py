@@ -1,6 +1,6 @@
 """The models command."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -11,9 +11,6 @@ from ..findings import report_findings
 from ..options import MODEL_FLAGS, Json, with_settings
 from ..output import print_json
 from ..progress import Reporter
-
-if TYPE_CHECKING:
-    pass
 
 
 @with_settings(*MODEL_FLAGS)
@@ -29,13 +26,13 @@ def models(
 
     Example: seewhy models fetch
     """
-    from seewhy.models.upkeep import role_table, tend_models
+    from seewhy.models.management import manage_models, role_table
 
     from ..rendering import console, table
 
     if action != "list":
         with Reporter() as reporter:
-            findings = tend_models(settings, action, reporter)
+            findings = manage_models(settings, action, reporter)
         if action == "upgrade":
             stop_workers(settings.home)
         report_findings(findings, as_json=as_json)

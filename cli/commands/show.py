@@ -1,13 +1,8 @@
 """The show command."""
 
-from typing import TYPE_CHECKING
-
 from ..history_store import open_history
 from ..options import Html, Json, Run, Save
 from ..output import print_json
-
-if TYPE_CHECKING:
-    pass
 
 
 def show(run: Run = None, html: Html = None, save: Save = None, as_json: Json = False) -> None:

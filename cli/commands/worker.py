@@ -1,14 +1,11 @@
 """The worker command."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from seewhy.settings import default_home
 from seewhy.worker.residents import residents, stop_workers
-
-if TYPE_CHECKING:
-    pass
 
 
 def worker(action: Annotated[Literal["status", "stop"], typer.Argument()] = "status") -> None:

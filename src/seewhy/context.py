@@ -29,6 +29,13 @@ class RunContext:
     settings: Settings
     runs: RunStore
 
+    @property
+    def picture(self) -> Picture:
+        """The image of a task that takes one."""
+        if len(self.pictures) != 1:
+            raise InputError(f"{self.request.task} takes one image, not {len(self.pictures)}")
+        return self.pictures[0]
+
     def note(self, message: str) -> None:
         self.perception.listener(Progress(message, note=True))
 

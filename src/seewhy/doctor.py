@@ -11,20 +11,20 @@ from seewhy.core.errors import SeewhyError
 from seewhy.execution.sandbox.confine import GUARDS
 from seewhy.execution.sandbox.runner import Sandbox
 from seewhy.models.choices import Choices
-from seewhy.models.upkeep import Finding, role_table
+from seewhy.models.management import Finding, role_table
 from seewhy.settings import ConfigError, Settings, config_path, read_config
 from seewhy.store.database import private_folder
 from seewhy.store.files import DamagedError, as_storage_error, set_aside
 from seewhy.store.runs import RunStore
 
-_ROOM_FOR_MODELS = 4 << 30
+_ROOM_FOR_MODELS = 6 << 30
 
 
 def _home(settings: Settings) -> str:
     with as_storage_error(settings.home), tempfile.TemporaryFile(dir=private_folder(settings.home)) as probe:
         probe.write(b"?")
     free = shutil.disk_usage(settings.home).free
-    warning = ", and the models need about 4" if free < _ROOM_FOR_MODELS else ""
+    warning = ", and the models need about 6" if free < _ROOM_FOR_MODELS else ""
     return f"{settings.home} ({free / 1e9:,.0f} GB free{warning})"
 
 

@@ -13,7 +13,7 @@ _UNRELATED_FOLDERS = ("__pycache__", "sample_images")
 
 @cache
 def fingerprint() -> str:
-    """Changes with any upgrade or edit, so that no cached result or resident worker outlives one."""
+    """Hashes the installation, so that no cached result or resident worker outlives an upgrade or edit."""
     prompts = find_spec("seewhy.prompts")
     assert prompts and prompts.origin
     stamps = []

@@ -29,10 +29,13 @@ def _shared_engine(overrides: dict[str, Any]) -> Engine:
 
 
 def ask(image: Any, question: str, *, mode: str = "auto", **settings: Any) -> Result:
-    """`image` is a path, bytes, a Pillow image or a list of those. Raises `SeewhyError` if there is no answer."""
+    """Answers a question about a path, bytes, a Pillow image or a list of those. Raises `SeewhyError` if it cannot."""
     return _shared_engine(settings).ask(image, question, mode=mode)
 
 
 def locate(image: Any, expression: str, **settings: Any) -> Result:
-    """The result's `boxes` are the best match and its rivals. Raises `SeewhyError` if nothing matches."""
+    """Finds what an expression means: `boxes` holds the best match and its rivals.
+
+    Raises `SeewhyError` for no match.
+    """
     return _shared_engine(settings).perform(request_for(image, expression, task="locate")).raise_for_error()

@@ -26,7 +26,7 @@ def requests():
 @pytest.fixture
 def batch(engine, questions, requests):
     def run(output, mode="auto", on_progress=lambda *_: None, perform=engine.perform, source=questions):
-        carry = one_by_one(lambda request: requests.append(request) or perform(request))
-        return run_batch(source, output, mode, engine.settings, carry, on_progress)
+        answer_rows = one_by_one(lambda request: requests.append(request) or perform(request))
+        return run_batch(source, output, mode, engine.settings, answer_rows, on_progress)
 
     return run

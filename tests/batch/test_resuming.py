@@ -113,8 +113,10 @@ def test_other_results_among_ours_are_never_dropped(batch, engine, tmp_path, nam
 def test_a_renamed_question_file_resumes(batch, engine, questions, tmp_path):
     batch(tmp_path / "out.jsonl")
     (tmp_path / "new.csv").write_text(questions.read_text().replace("=1+1", "Why?"))
-    carry = one_by_one(engine.perform)
-    assert run_batch(tmp_path / "new.csv", tmp_path / "out.jsonl", "auto", engine.settings, carry, print).kept == 2
+    answer_rows = one_by_one(engine.perform)
+    assert (
+        run_batch(tmp_path / "new.csv", tmp_path / "out.jsonl", "auto", engine.settings, answer_rows, print).kept == 2
+    )
 
 
 def test_results_that_name_no_folder_resume(batch, tmp_path):

@@ -11,7 +11,7 @@ PAGE = [line("word", x, y / 10) for x in (0.0, 0.8) for y in range(8)]
 
 
 @pytest.mark.parametrize(
-    ("question", "lines", "objection"),
+    ("question", "lines", "reason"),
     [
         ("What does the sign say?", ONE_SIGN, None),
         ("What does the sign say?", TWO_SIGNS, "several places"),
@@ -22,11 +22,11 @@ PAGE = [line("word", x, y / 10) for x in (0.0, 0.8) for y in range(8)]
         ("What time does the clock say?", [line("10:45", 0.1, 0.1)], None),
     ],
 )
-def test_text_is_read_out_only_if_it_answers_the_question(engine, models, photo, question, lines, objection):
+def test_text_is_read_out_only_if_it_answers_the_question(engine, models, photo, question, lines, reason):
     models.lines, models.plans[question] = lines, "scene.read_text()"
     result = engine.ask(photo, question)
-    if objection:
-        assert objection in result.fallback_reason
+    if reason:
+        assert reason in result.fallback_reason
     else:
         assert (result.source, result.answer) == ("program", " ".join(line["text"] for line in lines))
 

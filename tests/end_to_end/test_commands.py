@@ -42,8 +42,21 @@ def test_a_false_premise_is_named(seewhy, samples):
     assert "sees the dog" in seewhy("ask", samples / "coffee.jpg", "What color is the dog?", status=1).stderr
 
 
-def test_another_language_is_not_planned(seewhy, samples):
-    assert "only English" in seewhy.json("ask", samples / "coffee.jpg", "¿De qué color es la taza?")["fallback_reason"]
+def test_another_language_is_planned_in_english(seewhy, samples):
+    result = seewhy.json("ask", samples / "shapes.png", "Wie viele Kreise gibt es?")
+    assert (result["value"], result["source"], result["details"]["language"]) == (3, "program", "de")
+
+
+def test_a_noun_outside_the_detectors_classes_is_found(seewhy, samples):
+    result = seewhy.json("ask", samples / "coffee.jpg", "How many saucers are there?")
+    assert (result["value"], result["steps"][0]["method"]) == (1, "finder")
+
+
+@pytest.mark.parametrize(
+    "question", ["Is every plate next to a fork?", "If two more people arrive, how many will there be?"]
+)
+def test_peoples_own_words_get_a_program(seewhy, question):
+    assert ("all(" if "every" in question else "+ 2") in seewhy("plan", question).stdout
 
 
 def test_piped_it_reads_an_image_and_prints_the_bare_answer(seewhy, samples):
@@ -125,8 +138,8 @@ def test_an_edit_is_rerun_kept_and_dropped(seewhy, samples, monkeypatch):
     shutil.copy(samples / "shapes.png", "mine.png")
     seewhy("ask", "mine.png", question)
     Path("editor.py").write_text(
-        "import sys, pathlib\npath = pathlib.Path(sys.argv[1])\npath.write_text(path.read_text().replace('triangles', "
-        "'squares'))"
+        "import sys, pathlib\npath = pathlib.Path(sys.argv[1])\npath.write_text(path.read_text().replace('triangle', "
+        "'square'))"
     )
     monkeypatch.setenv("VISUAL", shlex.join([sys.executable, "editor.py"]))
     assert "changed from 1 to 2" in seewhy("edit", "--keep").stdout
@@ -146,7 +159,7 @@ def test_showing_a_run_imports_no_model_library(seewhy, samples, monkeypatch):
 def test_chat_answers_and_explains(seewhy, samples):
     said = seewhy("chat", samples / "coffee.jpg", input="How many cups?\n/program\n/why\n/quit\n").stdout
     assert said.startswith("1\n")
-    assert 'find("cups") → 1 found' in said
+    assert 'find("cup") → 1 found' in said
 
 
 def test_locate_crops_the_object(seewhy, samples):

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from seewhy import Engine, Request
 from seewhy.execution.validation import check_program
-from seewhy.planning.bundled import coverage
 from seewhy.planning.formatting import as_program, hand_over_program
 from seewhy.planning.prompted import extract_program
 from seewhy.prompts import load_prompts
@@ -49,24 +48,9 @@ def test_looks_get_lines_and_names_that_shadow_nothing():
         2:
     ] == [
         '    teddy_bear = scene.the("teddy bear")',
-        '    the_list = scene.find("list").where("red")',
-        '    return teddy_bear.is_related("on", the_list)',
+        '    lists = scene.find("list").where("red")',
+        '    return teddy_bear.is_related("on", lists)',
     ]
-
-
-@pytest.mark.parametrize(
-    ("question", "expression", "missing"),
-    [
-        ("how many people are wearing hats", 'scene.count("people")', ["wearing", "hats"]),
-        ("what does the green sign say", "scene.read_text()", ["green"]),
-        ("does the sign say stop", 'scene.says("stop")', []),
-        ("are there 3 dogs", 'scene.exists("dogs")', ["3"]),
-        ("the dog is not brown", 'scene.the("dog").matches("brown")', ["not"]),
-        ("could you tell me how many dogs are visible in the picture", 'scene.count("dogs")', []),
-    ],
-)
-def test_a_dropped_condition_is_noticed(question, expression, missing):
-    assert coverage.left_out(question, expression) == missing
 
 
 @pytest.fixture

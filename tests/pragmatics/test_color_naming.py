@@ -6,7 +6,6 @@ import pytest
 from seewhy.language.colors import EVERYDAY_WORDS
 from seewhy.pragmatics.color_names import (
     distinguishing_names,
-    everyday_names,
     everyday_probabilities,
     name_color,
     name_region,
@@ -37,7 +36,7 @@ def test_hsv_agrees_with_the_standard_library():
 @pytest.mark.parametrize(("color", "word"), list(zip(TYPICAL, EVERYDAY_WORDS, strict=True)))
 def test_typical_colors_get_their_word(color, word):
     assert name_color(color)[0].name == word
-    assert everyday_names(parse_color(color))[0].name == word
+    assert EVERYDAY_WORDS[everyday_probabilities(parse_color(color)).argmax()] == word
 
 
 def test_names_are_a_ranked_distribution_without_crude_words():
@@ -55,9 +54,9 @@ def test_hue_wraps_round():
 def test_stripes_are_not_blended():
     stripes = np.tile(np.array([[255, 0, 0], [0, 0, 255]], dtype=np.uint8), (60, 30, 1))
     assert {name.name for name in name_region(stripes, 2)} == {"red", "blue"}
-    shares = dict(everyday_names(stripes))
+    shares = dict(name_region(stripes))
     assert shares["red"] == pytest.approx(shares["blue"], abs=0.1)
-    assert everyday_names(stripes, weights=stripes[..., 0] > 0)[0].probability > 0.8
+    assert "blue" not in dict(name_region(stripes, weights=stripes[..., 0] > 0))
 
 
 def test_each_pixel_gets_a_distribution():

@@ -130,6 +130,10 @@ def test_locate_prefers_the_prominent_one_of_crops_that_match_alike(engine, mode
     assert engine.perform(Request("the red one", [photo], "locate")).boxes[0] == [20, 30, 90, 90]
 
 
+def test_words_that_point_need_not_exclude_anything(ask):
+    assert ask("the cup that is not green", 'scene.find("cup").where_not("green").one()', "locate").boxes
+
+
 def noise(*shape):
     return Image.fromarray(np.random.default_rng(0).integers(0, 256, shape, np.uint8))
 
@@ -146,6 +150,8 @@ def test_nothing_is_seen_in_a_blank_or_noise_image(engine, models, tmp_path, ima
     for task, options in {"ask": {}, "classify": {"labels": ["cat", "rabbit"]}, "describe": {}}.items():
         assert engine.perform(Request("What animal is this?", [path], task, options=options)).error_kind == "not_found"
     assert engine.perform(Request("", [path], "caption")).answer.startswith("The image")
+    models.vlm_answer = ("yes", 0.9)
+    assert [engine.ask(path, question).answer for question in ("Is she smiling?", "Is it blank?")] == ["no", "yes"]
     models.vlm_answer = ("gray", 0.9)
     assert engine.ask(path, "What color is this?").answer == "gray"
 

@@ -1,7 +1,7 @@
-"""Retrain the bundled planner: python -m training.planner.train DATA [--examples N]."""
+"""Retrain the bundled planner: python -m training.planner.train DATA [--start-from ADAPTER]."""
 
 import argparse
-import itertools
+import math
 import random
 import time
 from pathlib import Path
@@ -11,37 +11,40 @@ from peft import LoraConfig, get_peft_model
 from safetensors.torch import load_file, save_file
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from seewhy.planning.bundled.notation import prompt_for, to_model_text
-from training.planner.generator import Example, add_pleasantries, generate
-from training.planner.real import real_examples
-from training.planner.vocabulary import is_held_out, mine_nouns
+from seewhy import fitted
+from seewhy.backends.planner import ADAPTER, BASE
+from seewhy.planning.bundled import notation
+from training.common import save
+from training.planner import pairs
+from training.planner.habits import habits_of
 
-BASE = "HuggingFaceTB/SmolLM2-135M-Instruct"
-ADAPTER = Path(__file__).parents[2] / "src/seewhy/fitted/planner.safetensors"
-RANK, SCALE, FIRST_TUNED_LAYER, BATCH_TOKENS, LONGEST = 24, 2, 6, 640, 110
+RANK, SCALE, FIRST_TUNED_LAYER, BATCH_TOKENS, LONGEST = 24, 2, 6, 512, 110
+_STEPS_BETWEEN_SAVES = 50
 
 Row = tuple[list[int], int]  # tokens, and how many of them are the prompt
 
 
-def mixture(data: Path, size: int, seed: int) -> list[Example]:
-    rng = random.Random(seed)
-    labelled, converted = real_examples(data, rng)
-    real = [*labelled * 4, *converted, *(example for example in converted if len(example.plan) > 60)]
-    real = rng.sample(real, min(len(real), size * 2 // 5))
-    real = [
-        Example(add_pleasantries(e.question.lower(), rng), e.plan, e.task, e.image_count) if e.task == "ask" else e
-        for e in real
+def texts_of(data: Path) -> list[tuple[str, str]]:
+    """Gives each prompt with what the model should write after it."""
+    plans = [
+        (notation.prompt_for(one.question, one.task, one.image_count), notation.to_model_text(one.label))
+        for one in (*pairs.written_examples(), *pairs.real_examples(data))
     ]
-    nouns = [noun for noun in mine_nouns(data) if not is_held_out(noun.singular)]
-    return real + list(itertools.islice(generate(nouns, seed), size - len(real)))
+    return plans + [
+        (
+            notation.follow_up_prompt(turn.message, turn.earlier_question, turn.earlier_answer),
+            notation.follow_up_text(turn.standing_alone),
+        )
+        for turn in pairs.follow_ups()
+    ]
 
 
 def batches(rows: list[Row], rng: random.Random) -> list[list[Row]]:
-    """Rows of like length share a batch, so that little of it is padding."""
+    """Groups rows of like length, so that little of a batch is padding."""
     rng.shuffle(rows)
     result: list[list[Row]] = [[]]
-    for row in sorted(rows, key=lambda row: len(row[0]) // 3):
-        if sum(len(tokens) for tokens, _ in result[-1]) > BATCH_TOKENS:
+    for row in sorted(rows, key=lambda row: len(row[0])):
+        if (len(result[-1]) + 1) * len(row[0]) > BATCH_TOKENS:
             result.append([])
         result[-1].append(row)
     rng.shuffle(result)
@@ -53,7 +56,7 @@ def batch_loss(model: torch.nn.Module, batch: list[Row], plan_tokens: torch.Tens
     places = torch.arange(1, tokens.shape[1])
     scored = torch.stack([(places >= start) & (places < len(row)) for row, start in batch])
     hidden = model(tokens[:, :-1], use_cache=False).last_hidden_state[scored]
-    # The grammar allows only the API's tokens and the question's, so the softmax can skip the rest.
+    # The decoder, too, chooses only among the tokens of known plans and those of its prompt.
     candidates = torch.cat([plan_tokens, tokens.flatten()]).unique()
     logits = hidden.float() @ model.get_input_embeddings().weight[candidates].float().T
     targets = torch.searchsorted(candidates, tokens[:, 1:][scored])
@@ -69,32 +72,34 @@ def _saved_scale(name: str) -> int:
     return SCALE if "lora_B" in name else 1
 
 
-def main() -> None:
+def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--examples", type=int, default=54_000)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--rate", type=float, default=1e-3)
+    parser.add_argument("--base", default=BASE)
+    parser.add_argument("--epochs", type=float, default=3)
+    parser.add_argument("--rate", type=float, default=8e-4)
     parser.add_argument("--checkpoint", type=Path, default=Path("planner-checkpoint.pt"), help="resumed if it exists")
     parser.add_argument("--start-from", type=Path, help="an adapter to train further")
     parser.add_argument("--output", type=Path, default=ADAPTER)
-    arguments = parser.parse_args()
-    torch.manual_seed(arguments.seed)
+    return parser.parse_args()
 
-    tokenizer = AutoTokenizer.from_pretrained(BASE)
-    rows: list[Row] = []
-    for example in mixture(arguments.data, arguments.examples, arguments.seed):
-        prompt = tokenizer.encode(prompt_for(example.question, example.task, example.image_count))
-        tokens = [*prompt, *tokenizer.encode(to_model_text(example.plan)), tokenizer.eos_token_id]
-        if len(tokens) <= LONGEST:
-            rows.append((tokens, len(prompt)))
-    plan_tokens = (
-        torch.bincount(torch.tensor([token for row, start in rows for token in row[start:]])).topk(400).indices
-    )
-    schedule = batches(rows, random.Random(arguments.seed))
+
+def main() -> None:
+    arguments, rng = _arguments(), random.Random(0)
+    torch.manual_seed(0)
+    tokenizer = AutoTokenizer.from_pretrained(arguments.base)
+    encoded = [
+        (tokenizer.encode(a), [*tokenizer.encode(b), tokenizer.eos_token_id]) for a, b in texts_of(arguments.data)
+    ]
+    rows = [(prompt + text, len(prompt)) for prompt, text in encoded if len(prompt + text) <= LONGEST]
+    habits = habits_of([text for _, text in encoded], tokenizer.encode("0123456789"))
+    save("planner", fitted.load_json("planner") | habits, None)
+    plan_tokens = torch.tensor(habits["tokens"])
+    epochs = [batches(rows, rng) for _ in range(math.ceil(arguments.epochs))]
+    schedule = [batch for epoch in epochs for batch in epoch][: round(arguments.epochs * len(epochs[0]))]
 
     dtype = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
-    base = AutoModelForCausalLM.from_pretrained(BASE, dtype=dtype, attn_implementation="eager").model
+    base = AutoModelForCausalLM.from_pretrained(arguments.base, dtype=dtype, attn_implementation="eager").model
     layers = "|".join(map(str, range(FIRST_TUNED_LAYER, base.config.num_hidden_layers)))
     config = LoraConfig(
         r=RANK, lora_alpha=RANK * SCALE, target_modules=rf"layers\.({layers})\..*\.(q|k|v|o|up|down)_proj"
@@ -129,7 +134,7 @@ def main() -> None:
         optimiser.param_groups[0]["lr"] = arguments.rate * min((step + 1) / 40, 1.3 * (1 - step / len(schedule)), 1)
         optimiser.step()
         recent.append(loss.item())
-        if (step + 1) % 50 == 0 or step + 1 == len(schedule):
+        if (step + 1) % _STEPS_BETWEEN_SAVES == 0 or step + 1 == len(schedule):
             print(
                 f"{step + 1}/{len(schedule)} loss {sum(recent) / len(recent):.4f} {time.time() - started:.0f} s",
                 flush=True,

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import torch
 
-from seewhy.backends.translator.adapter import LANGUAGES, MiniLmTranslator, Translation
+from seewhy.backends.translator.adapter import MiniLmTranslator, Translation
 from seewhy.backends.translator.recipe import build
 from seewhy.backends.translator.tables import load_tables
 from seewhy.core.arrays import Array
+from seewhy.language.replies import LANGUAGES
 from training.common import fit_logistic, save
 from training.translator import english
 from training.translator.data import rows

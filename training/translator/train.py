@@ -10,13 +10,13 @@ import torch
 from huggingface_hub import snapshot_download
 from safetensors.torch import save_file
 
+from seewhy.backends.translator import MINILM
 from seewhy.backends.translator.network import Pointer
 from seewhy.backends.translator.recipe import SentenceEncoder
 from seewhy.backends.translator.tables import TABLES, WEIGHTS
 from training.translator import english
 from training.translator.data import Examples
 
-MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 _WARM_UP = 100
 

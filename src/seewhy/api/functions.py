@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import math
-import re
 from collections import Counter
 
 from seewhy.api.channel import Image, ask_llm
 from seewhy.api.patches import ImagePatch
 from seewhy.core.errors import NotFoundError
-from seewhy.language.numbers import NUMBER_WORDS
+from seewhy.language.numbers import first_number
 from seewhy.pragmatics import rsa
 
 
@@ -36,18 +35,18 @@ def distance(a: ImagePatch | float, b: ImagePatch | float) -> float:
 
 def most_common(values: list[str]) -> str:
     """The value that occurs most often; of equals, the first. Raises if there are none."""
-    return max(tally := _tally(values), key=tally.__getitem__)
+    return max(counts := _counts(values), key=counts.__getitem__)
 
 
 def least_common(values: list[str]) -> str:
     """The value that occurs least often; of equals, the first. Raises if there are none."""
-    return min(tally := _tally(values), key=tally.__getitem__)
+    return min(counts := _counts(values), key=counts.__getitem__)
 
 
-def _tally(values: list[str]) -> Counter[str]:
-    if not (tally := Counter(values)):
+def _counts(values: list[str]) -> Counter[str]:
+    if not (counts := Counter(values)):
         raise NotFoundError("nothing was found to compare")
-    return tally
+    return counts
 
 
 def bool_to_yesno(bool_answer: bool) -> str:
@@ -57,23 +56,7 @@ def bool_to_yesno(bool_answer: bool) -> str:
 
 def coerce_to_numeric(string: str) -> int | float:
     """The first number in a text, in digits or words; of a range, its first value."""
-    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", str(string).lower())
-    word = rf"\b(?:{'|'.join(NUMBER_WORDS)})\b"
-    joint = r"(?:[ -]|(?:(?<=hundred)|(?<=thousand)) and )"
-    found = re.search(rf"((?<!\w)-)?(\d*\.\d+|\d+)|{word}(?:{joint}{word})*", text)
-    if not found:
-        raise ValueError(f"there is no number in {string!r}")
-    if found[2]:
-        return float(found[0]) if "." in found[0] else int(found[0])
-    total = 0
-    for value in (NUMBER_WORDS[part] for part in re.findall(word, found[0])):
-        if value >= 100:
-            total += max(total % 1000, 1) * value - total % 1000
-        elif total % 10 or (value >= 10 and total % 100) or total % 100 == 10:
-            break  # "two-three" is a range
-        else:
-            total += value
-    return total
+    return first_number(string)
 
 
 def process_guesses(question: str, guesses: list[str]) -> str:

@@ -12,6 +12,7 @@ from seewhy.backends import (
     smollm,
     smolvlm,
     transformers_chat,
+    translator,
     yolo,
 )
 from seewhy.plugins import Register, hookimpl
@@ -19,7 +20,7 @@ from seewhy.plugins import Register, hookimpl
 
 @hookimpl
 def register_backends(register: Register) -> None:
-    for module in (planner, yolo, detr, owl, siglip, depth_anything, dinov2, smolvlm, rapidocr, smollm):
+    for module in (planner, yolo, detr, owl, siglip, depth_anything, dinov2, smolvlm, rapidocr, smollm, translator):
         register(module.BACKEND)
     for chat in (endpoint, transformers_chat):
         register(chat.VLM_BACKEND, chat.LLM_BACKEND)

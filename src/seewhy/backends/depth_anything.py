@@ -30,7 +30,7 @@ def export_depth(source: Path) -> Built:
     head, patch = model.head, config.patch_size
 
     def at_any_size(pixels: Any) -> Tensors:
-        """The head is spelt out because its own forward fixes the output's size when traced."""
+        """Predicts depth at the input's size. The head is spelt out, as its own forward fixes the size when traced."""
         size = pixels.shape[2:]
         fused = model.neck(model.backbone(pixels).feature_maps, size[0] // patch, size[1] // patch)[head.head_in_index]
         hidden = torch.nn.functional.interpolate(head.conv1(fused), size, mode="bilinear", align_corners=True)

@@ -176,7 +176,10 @@ def _suspects(error: Any, options: dict[str, Any]) -> set[str]:
 
 
 def _was_cut(messages: list[Any], reply: Any) -> bool:
-    """Ollama cuts a long prompt in silence. A whole one has at least as many tokens as words."""
+    """Tells whether the server read only part of the prompt, as Ollama does in silence with a long one.
+
+    A whole prompt has at least as many tokens as words.
+    """
     read = getattr(getattr(reply, "usage", None), "prompt_tokens", None)
     words = sum(len(message["content"].split()) for message in messages if isinstance(message["content"], str))
     # Fewer tokens than any context holds come from a server that does not count, or leaves out cached ones.

@@ -35,5 +35,5 @@ BACKEND = Backend(
     lambda planner: '.count("dog' in planner.plan("How many dogs are there?", "ask", 1).program,
     defaults={BASE: 10},
     capabilities=Capabilities(languages=frozenset(["en"])),
-    exported_with=ADAPTER,
+    exported_with=(ADAPTER,),
 )

@@ -46,7 +46,7 @@ def _unit(vectors: Array) -> Array:
 
 
 def _with_one(vectors: Array) -> Array:
-    """The extra 1 picks up the bias that a text's embedding ends with."""
+    """Scales vectors to unit length and appends a 1, which picks up the bias that a text's embedding ends with."""
     return np.column_stack([_unit(vectors), np.ones(len(vectors), np.float32)])
 
 

@@ -21,7 +21,7 @@ class Layout(Protocol):
     def cells(self, result: Result) -> dict[str, Any]: ...
 
     def result(self, cells: dict[str, Any]) -> Result:
-        """Cells come back as text from CSV, and as text, numbers or booleans from a spreadsheet."""
+        """Rebuilds a result from its cells: text from CSV, and text, numbers or booleans from a spreadsheet."""
 
 
 class AnswerLayout:
@@ -96,7 +96,7 @@ class Table:
         return [cells[name] for name in takewhile(_ASKED.__contains__, self._layout.columns)]
 
     def result(self, header: list[Any], cells: Sequence[Any]) -> Result:
-        """`header` is the file's, whose carried columns may be those of an earlier run."""
+        """Rebuilds a row's result. `header` is the file's, whose carried columns may be those of an earlier run."""
         count = len(self.own)
         own = dict(zip(self.own, cells[:count], strict=True))
         result, mark = self._layout.result(own), json.loads(own["row"])

@@ -1,4 +1,4 @@
-"""Carries rows to engines on Ray Data."""
+"""Answers rows with engines on Ray Data."""
 
 import json
 import logging
@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from seewhy.batch.questions import Row
-from seewhy.batch.running import Carrier, answer_row
+from seewhy.batch.running import AnswerRows, answer_row
 from seewhy.core.errors import InputError, WorkerError
 from seewhy.core.result import Result
 from seewhy.settings import Settings
@@ -52,8 +52,8 @@ def share_of(nodes: Sequence[dict[str, float]]) -> Share:
     return Share(cores, memory, int(sum(min(count, room // memory) if memory else count for count, room in able)))
 
 
-def on_ray(address: str, settings: Settings) -> Carrier:
-    def carry(rows: Sequence[Row], mode: str) -> Iterator[tuple[int, Result]]:
+def on_ray(address: str, settings: Settings) -> AnswerRows:
+    def answer_rows(rows: Sequence[Row], mode: str) -> Iterator[tuple[int, Result]]:
         ray = _connected(address)
         # A cluster's nodes have homes of their own, where a stored run would be out of the user's reach.
         is_local = address == LOCAL
@@ -78,11 +78,11 @@ def on_ray(address: str, settings: Settings) -> Carrier:
         finally:
             ray.shutdown()
 
-    return carry
+    return answer_rows
 
 
 def import_ray(*, loopback_only: bool) -> Any:
-    """Ray, set up so that nodes started by this process contact nothing but each other."""
+    """Imports Ray, set up so that nodes started by this process contact nothing but each other."""
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     if loopback_only:
         # Despite its name, this is what makes Ray listen on loopback alone, on Linux too.

@@ -26,10 +26,10 @@ class Format(Protocol):
     """Whether the file, as last read or changed, is just what `write` makes of its records."""
 
     def encode(self, result: Result) -> object:
-        """Equal for results that the file would hold alike."""
+        """Gives a result's stored form, which is equal for results that the file would hold alike."""
 
     def read(self, blanks: Iterable[Result]) -> Iterator[Result]:
-        """Passes over a last record that was cut off, if it is the start of a result for one of `blanks`."""
+        """Yields the file's results, but not a cut-off last record that starts a result for one of `blanks`."""
 
     def write(self, results: Iterable[Result]) -> None:
         """Replaces the file in one step."""
@@ -65,7 +65,7 @@ def to_json(result: Result) -> bytes:
 
 
 def from_json(record: bytes) -> Result:
-    """A key that the record lacks takes its default, and one that `Result` lacks is kept for writing back."""
+    """Parses a result. A missing key takes its default, and one that `Result` lacks is kept for writing back."""
     result = Result()
     vars(result).update((name, value) for name, value in json.loads(record).items() if name not in _NOT_DATA)
     return result
@@ -75,7 +75,7 @@ class JsonLines:
     _RUN = re.compile(rb'\{"run": (null|\d+), "id": ')
 
     def __init__(self, path: Path, *, is_private: bool = False) -> None:
-        """Nobody else would give a file the name of a private one, so any start of a record there is ours."""
+        """With `is_private`, takes any cut-off last line as ours, since nobody else would use that file's name."""
         self.path, self.is_whole, self._is_private = path, False, is_private
 
     def encode(self, result: Result) -> bytes:
@@ -115,7 +115,7 @@ class JsonLines:
 
 
 def _inert(value: str | float) -> str:
-    """Spreadsheets run a cell that starts like a formula, unless an apostrophe comes first."""
+    """Puts an apostrophe before a cell that starts like a formula, which spreadsheets would otherwise run."""
     if not isinstance(value, str):
         return str(value)
     is_risky = re.match(r"\s*[=+\-@＝＋－＠]|[\t\r']", value) and not re.fullmatch(r"-\d+(\.\d+)?(e[+-]\d+)?", value)

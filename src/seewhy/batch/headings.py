@@ -51,7 +51,7 @@ def headings_by_column(headings: Iterable[str], where: str) -> dict[str, str]:
 
 
 def distinct(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
-    """A name that has been used, in any case, gets a number."""
+    """Makes names unique by numbering those that have been used, in any case."""
     used, counts, found = {name.casefold() for name in taken}, dict[str, int](), []
     for name in names:
         free = name

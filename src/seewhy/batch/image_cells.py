@@ -33,7 +33,7 @@ def _split(cell: str) -> list[str]:
 
 
 def _unwrapped(name: str) -> str:
-    """Without the quotes of "Copy as path", or the `file://` of a browser or file manager."""
+    """Strips the quotes of "Copy as path", and the `file://` of a browser or file manager."""
     if name[0] + name[-1] in ('""', "''", "“”", "‘’") and name[1:-1].strip():
         name = name[1:-1]
     if not name.lower().startswith("file:/"):
@@ -60,7 +60,7 @@ def _located(name: str, folders: list[str], base: str) -> str:
 
 
 def image_paths(value: Any, folders: list[str], base: str) -> list[str]:
-    """Relative to `base`, and in the first of its subfolders `folders` that has them."""
+    """Gives a cell's paths, relative to `base` and in the first of its subfolders `folders` that has them."""
     if isinstance(value, str) and not os.path.exists(os.path.join(base, value)):
         value = _split(value.strip())
     names = value if isinstance(value, list) else [value]
@@ -70,6 +70,6 @@ def image_paths(value: Any, folders: list[str], base: str) -> list[str]:
 
 
 def any_spelling(images: str) -> str:
-    """The same for every path that one cell can give, since which it gives depends on what is on the disk."""
+    """Reduces every path that one cell can give to one key, since which it gives depends on what is on the disk."""
     names = (os.path.expanduser(name.strip().replace("\\", "/")).removeprefix("images/") for name in images.split("|"))
     return unicodedata.normalize("NFC", "|".join(names))

@@ -39,7 +39,7 @@ class Slot:
 
 
 def is_finding(result: Result) -> bool:
-    """Whether it tells of the image: an answer does, and so does finding that the thing asked about is not there."""
+    """Tells whether a result says something of the image: an answer, or that the thing asked about is not there."""
     return result.error_kind in (None, NotFoundError.kind)
 
 
@@ -49,7 +49,7 @@ class Record:
     __slots__ = ("_packed", "is_finding", "is_sound", "key", "position", "source", "subject")
 
     def __init__(self, result: Result, *, is_sound: bool = True) -> None:
-        """One that is not sound is answered again, whatever its key."""
+        """Packs a result. One that is not sound is answered again, whatever its key."""
         mark = result.details["row"]
         self.source, self.position, self.key = (mark["file"], mark.get("folder")), int(mark["position"]), mark["key"]
         hash((self.source, self.key))  # Fails now, not later, for a mark that is not ours.
@@ -74,9 +74,10 @@ _BY_SUBJECT: tuple[_Trait, ...] = (
 
 
 def matched(slots: Sequence[Slot], records: Sequence[Record], spares: Sequence[Record]) -> dict[int, Record]:
-    """By position, each record at most once: a current one if there is any, else one for the same image and question.
+    """Maps each slot's position to a record: a current one if there is any, else one for the same image and question.
 
-    `spares` serve only if they are current. Rows that ask the same are told apart by id, and then by position.
+    Each record is used at most once, and `spares` only if they are current. Rows that ask the same are told apart by
+    id, and then by position.
     """
     found: dict[int, Record] = {}
     subjects = {slot.position: Subject.of(slot.blank) for slot in slots}

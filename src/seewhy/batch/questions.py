@@ -42,7 +42,7 @@ class Row:
         return " or ".join(self.answers) or str(self.box or "nothing")
 
     def request(self, mode: str, *, record: bool = True, group: str = "") -> Request:
-        """Without the labels: the system never sees them."""
+        """Makes the row's request. It holds no labels, so the system never sees them."""
         return Request(
             self.question, self.images, self.task, mode, folder=self.folder, id=self.id, record=record, group=group
         )
@@ -128,7 +128,7 @@ def _tolerance(value: Any) -> float:
 
 
 def _without_nan(value: Any) -> Any:
-    """pandas writes a missing value as NaN, which is not JSON."""
+    """Replaces NaN and infinities with None. pandas writes a missing value as NaN, which is not JSON."""
     if isinstance(value, list):
         return list(map(_without_nan, value))
     if isinstance(value, dict):
@@ -163,7 +163,7 @@ def _asked(record: dict[str, Any], headings: dict[str, str], base: str) -> dict[
 
 
 def _row(record: Any, position: int, base: str, where: str) -> Row:
-    """A row that cannot be asked still has its id and columns."""
+    """Turns a record into a row. One that cannot be asked gets a `problem`, and still has its id and columns."""
     row = Row(position, base)
     try:
         if isinstance(record, InputError):
@@ -183,7 +183,7 @@ def _row(record: Any, position: int, base: str, where: str) -> Row:
 
 
 def read_questions(path: Path) -> list[Row]:
-    """A row that cannot be read has a `problem`; a file that cannot be read raises."""
+    """Reads a file's rows. A row that cannot be read has a `problem`; a file that cannot be read raises."""
     if has_image_suffix(path.name):
         raise InputError(f"{path} is an image, not a file of questions; to ask about it, use seewhy ask")
     is_json = path.suffix.lower() in (".json", ".jsonl", ".ndjson")

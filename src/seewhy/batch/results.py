@@ -19,8 +19,11 @@ from seewhy.store.files import as_storage_error, check_output
 
 
 class ResultFile:
-    """One record for each slot, which it names in `details["row"]`: the input's `file` and `folder`, a `position`
-    and a `key`. Answers that have no slot any more are kept in the file `aside`, and return with their rows."""
+    """A batch's output file, with one record for each slot.
+
+    A record names its slot in `details["row"]`: the input's `file` and `folder`, a `position` and a `key`. Answers that
+    have no slot any more are kept in the file `aside`, and return with their rows.
+    """
 
     def __init__(self, path: Path, source: Path, slots: Sequence[Slot], layout: Layout) -> None:
         if path.suffix.lower() in (".xls", ".xlsm", ".xlsb", ".ods", ".tsv"):
@@ -97,7 +100,7 @@ class ResultFile:
         )
 
     def _check_sources(self, records: list[Record]) -> None:
-        """Records that name another input are ours if it was renamed or moved, so that their keys still fit."""
+        """Refuses records that name another input, unless their keys fit because it was only renamed or moved."""
         keys = {key for slot in self._slots.values() for key in slot.keys}
         votes = Counter[tuple[str, str | None]]()
         for record in records:
@@ -107,7 +110,7 @@ class ResultFile:
             raise ValueError("the results are those of another input")
 
     def _displace(self, old: Record | None, new: Record) -> None:
-        """Finding that a thing is not there outdates an answer about it, but is written as an error."""
+        """Sets an answer aside when an error replaces it, as finding that its subject is not there does."""
         if old and new.result().error and not old.result().error:
             self._leaving.append(old)
 
@@ -172,7 +175,7 @@ class ResultFile:
         self.replaced += old is not None
 
     def results(self) -> Iterator[Result]:
-        """In the input's order."""
+        """Yields the results in the input's order."""
         return map(self._result_at, sorted(self._records))
 
 
@@ -188,7 +191,7 @@ def _format_for(path: Path, slots: Sequence[Slot], layout: Layout) -> Format:
 
 @contextlib.contextmanager
 def _locked(path: Path, name: Path) -> Iterator[None]:
-    """The lock lies beside the output, so that it binds every user, container and machine that can write there."""
+    """Locks the output with a file beside it, which binds every user, container and machine that can write there."""
     lock = FileLock(path.with_name(f".{path.name}.lock"), timeout=0)
     try:
         lock.acquire()
@@ -204,7 +207,7 @@ def _locked(path: Path, name: Path) -> Iterator[None]:
 
 
 def _way_to(folder: Path, start: Path) -> str:
-    """Relative, so that it stays the same when both move together."""
+    """Gives the relative path from `start` to `folder`, which stays the same when both move together."""
     try:
         return Path(os.path.relpath(folder.resolve(), start)).as_posix()
     except ValueError:  # They are on different Windows drives.

@@ -20,7 +20,7 @@ from seewhy.core.result import Perform, Result
 from seewhy.models.choices import Choices
 from seewhy.settings import MODEL_SETTINGS, Settings
 
-Carrier = Callable[[Sequence[Row], str], Iterable[tuple[int, Result]]]
+AnswerRows = Callable[[Sequence[Row], str], Iterable[tuple[int, Result]]]
 """Answers rows in a mode, giving each position and result in any order."""
 # A photo can be out of reach for a moment, after its bytes were hashed.
 _WORTH_RETRYING = (InputError.kind, ModelError.kind, StorageError.kind, WorkerError.kind)
@@ -57,20 +57,20 @@ def answer_row(perform: Perform, row: Row, mode: str, *, record: bool = True, gr
 
 
 def stop_on_bad_setting(result: Result) -> Result:
-    """A wrong key or model name would fail every row alike."""
+    """Passes a result on, but raises for a wrong key or model name, which would fail every row alike."""
     return result.raise_for_error() if result.error_kind == ModelSettingError.kind else result
 
 
-def one_by_one(perform: Perform) -> Carrier:
-    def carry(rows: Sequence[Row], mode: str) -> Iterator[tuple[int, Result]]:
+def one_by_one(perform: Perform) -> AnswerRows:
+    def answer_rows(rows: Sequence[Row], mode: str) -> Iterator[tuple[int, Result]]:
         group = uuid.uuid4().hex
         return ((row.position, answer_row(perform, row, mode, group=group)) for row in rows)
 
-    return carry
+    return answer_rows
 
 
 def _file_digest(path: str) -> str:
-    """A missing file counts as empty, and a pipe is not read."""
+    """Hashes a file's contents. A missing file counts as empty, and a pipe is not read."""
     try:
         with open(path if os.path.isfile(path) else os.devnull, "rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()[:32]
@@ -100,7 +100,7 @@ def run_batch(
     output: Path,
     mode: str,
     settings: Settings,
-    carry: Carrier,
+    answer_rows: AnswerRows,
     on_progress: Callable[[int, int], None],
 ) -> Summary:
     rows = read_questions(questions)
@@ -118,7 +118,7 @@ def run_batch(
         summary = Summary(rows, file, kept=len(rows) - len(waiting))
         done = summary.kept
         on_progress(done, len(rows))
-        for position, result in carry(waiting, mode) if waiting else ():
+        for position, result in answer_rows(waiting, mode) if waiting else ():
             if position not in file:
                 file.put(position, stop_on_bad_setting(result), is_final="failed_roles" not in result.details)
                 done += 1

@@ -11,7 +11,7 @@ from seewhy.batch.questions import Row
 from seewhy.core.boxes import iou
 from seewhy.core.errors import NotFoundError
 from seewhy.core.result import Result
-from seewhy.language.answers import normalised
+from seewhy.language.answers import normalised, true_as_yes
 
 _RESAMPLES = 2000
 _CALIBRATION_BINS = 10
@@ -25,17 +25,23 @@ class Estimate:
 
 
 def is_right(row: Row, result: Result) -> bool:
-    """An error is wrong, except that finding nothing is right where the label says that nothing matches."""
+    """Scores a result against its row's label.
+
+    An error is wrong, except that finding nothing is right where the label says that nothing matches.
+    """
     if row.task == "locate" and row.box is None:
         return result.error_kind == NotFoundError.kind
     if result.error:
         return False
     if row.task == "locate" and row.box:
         return bool(result.boxes) and iou(result.boxes[0], row.box) >= 0.5
-    truths = {"true": "yes", "false": "no"}
-    given = normalised(result.answer or "")
+    given = {normalised(result.answer or "")}
+    if isinstance(result.value, bool):  # The answer may be in the asker's language.
+        given.add("yes" if result.value else "no")
     return any(
-        given == truths.get(text, text) or _is_near(given, text, row.tolerance) for text in map(normalised, row.answers)
+        ours == true_as_yes(text) or _is_near(ours, text, row.tolerance)
+        for text in map(normalised, row.answers)
+        for ours in given
     )
 
 

@@ -30,7 +30,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """By its byte-order mark, else as UTF-8, else as Windows-1252. A file that is none of them throughout raises."""
+    """Decodes a file by its byte-order mark, else as UTF-8, else as Windows-1252. Raises if none fits throughout."""
     from bs4 import UnicodeDammit
 
     if not (data := read_bytes(path)):
@@ -116,7 +116,7 @@ def _sheets(path: Path) -> Iterator[Iterable[Line]]:
         raise InputError(f"{path}: not a readable spreadsheet ({error})") from None
 
 
-def _readings(path: Path) -> Iterator[Iterable[Line]]:
+def _possible_tables(path: Path) -> Iterator[Iterable[Line]]:
     """Each sheet of a spreadsheet, or the text split by each separator."""
     if path.suffix.lower() in SPREADSHEETS:
         return _sheets(path)
@@ -132,8 +132,8 @@ def listed(names: Sequence[str]) -> str:
 def read_table(path: Path, is_header: Callable[[list[str]], bool], wanted: str) -> tuple[list[str], list[Line]]:
     """The header, which may follow a title, and the rows under it that are not blank."""
     tables, widest = [], list[str]()
-    for reading in _readings(path):
-        lines, header = iter(reading), None
+    for table in _possible_tables(path):
+        lines, header = iter(table), None
         with contextlib.suppress(InputError):  # Quotes look broken under the wrong delimiter.
             for _, cells in islice(lines, _HEADER_SEARCH_ROWS):
                 if is_header(texts := list(map(cell_text, cells))):

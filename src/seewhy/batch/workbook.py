@@ -20,7 +20,7 @@ _LONG_TEXTS = "long texts"
 
 
 def _held(value: str | float) -> str | float:
-    """As the file has it. A number too large for Excel to keep its digits is written as text."""
+    """Gives a value as the file holds it. A number too large for Excel to keep its digits becomes text."""
     if isinstance(value, str) or not abs(value) < _EXACT_BELOW:
         return str(value)
     return float(f"{value:.15g}") if isinstance(value, float) else value
@@ -98,7 +98,10 @@ class Workbook:
 
 
 def _write_row(sheet: Any, number: int, cells: Iterable[str | float], texts: dict[str, str], style: Any = None) -> None:
-    """Text is never taken for a formula, link or number. One too long for a cell goes to `texts`, under a stub."""
+    """Writes a row, never taking text for a formula, link or number.
+
+    A text too long for a cell goes to `texts`, under a stub.
+    """
     for column, value in enumerate(cells):
         if not isinstance(value, str):
             sheet.write(number, column, value)

@@ -28,7 +28,10 @@ class ModelSettingError(SeewhyError):
 
 @contextmanager
 def as_model_error(what: str) -> Iterator[None]:
-    """Model libraries raise any type for damaged files or exhausted memory; users get one line instead."""
+    """Turns any exception into a one-line `ModelError`.
+
+    Model libraries raise any type for damaged files or exhausted memory.
+    """
     try:
         yield
     except SeewhyError:

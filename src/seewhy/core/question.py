@@ -19,6 +19,8 @@ class Question:
     """Or who, where and so on, to which neither yes nor no is an answer."""
     choices: tuple[str, ...]
     """The options of a plain either-or question."""
+    has_options: bool
+    """Whether it offers alternatives in any way, so that one of them may be the answer."""
     takes_logic: bool
     is_about_text: bool
     asks_the_time: bool

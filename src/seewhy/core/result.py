@@ -83,6 +83,11 @@ class Result:
         return self
 
     @property
+    def asked(self) -> str:
+        """The question as it was understood."""
+        return self.details.get("understood_as", self.question)
+
+    @property
     def error_kind(self) -> str | None:
         return self.error["kind"] if self.error else None
 
@@ -99,4 +104,4 @@ class Result:
 
 
 Perform = Callable[[Request], Result]
-"""Carries a request to an engine, in this process or another."""
+"""Sends a request to an engine, in this process or another."""

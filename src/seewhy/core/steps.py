@@ -41,5 +41,5 @@ _STYLES_OF_FORMAT_1: dict[str, Style] = {
 
 
 def style_of(step: Step) -> Style:
-    """Steps that version 0.3.0 stored do not name their style."""
+    """Gives a step's style, or its operation's for a step that version 0.3.0 stored without one."""
     return step.get("style") or _STYLES_OF_FORMAT_1.get(step["operation"], "scores")

@@ -1,4 +1,4 @@
-"""The checks that a planned program's outcome must pass. Each gives its objection, or None."""
+"""The checks that a planned program's outcome must pass. Each gives the reason why it fails, or None."""
 
 from collections.abc import Callable
 
@@ -11,23 +11,31 @@ from seewhy.scene import reading
 _LEAST_SURENESS = 0.5
 
 
-def wrong_type(execution: Execution, question: Question) -> str | None:
+def wrong_type(execution: Execution, question: Question, task: str) -> str | None:
     """Says so if what a program returned cannot answer the question."""
-    value = execution.returned and execution.returned.value
-    if question.form == "number":
-        wanted = "" if answers.is_number(execution.answer) else "a number"
-    elif question.is_binary:
-        wanted = "" if execution.answer.lower() in ("yes", "no") else "yes or no"
-    else:
-        wanted = "words" * bool(execution.regions or (isinstance(value, bool) and question.asks_what))
+    wanted = "yes or no" * (not isinstance(execution.value, bool)) if task == "filter" else _wanted(execution, question)
     return f"it returned {execution.answer[:40]!r} where the question calls for {wanted}" if wanted else None
+
+
+def _wanted(execution: Execution, question: Question) -> str:
+    value = execution.value
+    if execution.regions:
+        return "words"
+    # A list answers several questions in one, and a word may be one of the options.
+    if isinstance(value, list) or (isinstance(value, str) and question.has_options):
+        return ""
+    if question.form == "number":
+        return "a number" * (not answers.is_number(execution.answer))
+    if question.form == "yes_no":
+        return "yes or no" * (not isinstance(value, bool))
+    return "words" * (isinstance(value, bool) and question.asks_what)
 
 
 def _failed(case: Case, outcome: Outcome) -> str | None:
     error = outcome.execution.error
     if error and error.kind not in ("program", "limit"):
         return error.reason
-    failure = error or wrong_type(outcome.execution, case.question)
+    failure = error or wrong_type(outcome.execution, case.question, case.context.request.task)
     return f"the program failed: {failure}" if failure else None
 
 
@@ -38,7 +46,7 @@ def _only_passed_on(_: Case, outcome: Outcome) -> str | None:
 
 
 def _read_the_wrong_text(case: Case, outcome: Outcome) -> str | None:
-    """Objects to an answer that is simply all the text that was read."""
+    """Rejects an answer that is simply all the text that was read, if that text is doubtful or does not fit."""
     if not (lines := outcome.execution.lines_read_out):
         return None
     if case.question.asks_the_time and not answers.has_clock_time(outcome.execution.answer):

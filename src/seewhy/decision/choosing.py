@@ -6,7 +6,7 @@ from seewhy.core.errors import ModelError, NotFoundError
 from seewhy.decision import scoring
 from seewhy.decision.candidates import Case, Choice
 from seewhy.decision.checks import CHECKS
-from seewhy.language.descriptions import may_describe_nothing
+from seewhy.language.descriptions import fits_an_empty_image
 from seewhy.models.roles import VLM
 from seewhy.scene import premises
 from seewhy.scene.emptiness import emptiness, nothing_shown
@@ -17,8 +17,8 @@ def choose(case: Case, *, always_ask: bool = False) -> Choice:
     if not (case.plan and case.outcome):
         return _fall_back(case, case.obstacle)
     outcome = case.outcome
-    if objection := next(filter(None, (check(case, outcome) for check in CHECKS)), None):
-        return _fall_back(case, objection)
+    if failure := next(filter(None, (check(case, outcome) for check in CHECKS)), None):
+        return _fall_back(case, failure)
     program = scoring.program_candidate(outcome, case.plan)
     if scoring.is_settled(outcome):
         return Choice(program, program=program)
@@ -43,8 +43,10 @@ def _fall_back(case: Case, reason: str | None) -> Choice:
     except ModelError as error:
         raise ModelError(f"{error}{earlier_failure}") from None
     model = context.perception.model(VLM)
-    if reason and not question.is_binary and not may_describe_nothing(answer.text):
-        _refuse_if_empty(case)
+    if reason and not fits_an_empty_image(question, answer.text) and (empty := _emptiness(case)):
+        if not question.is_binary:
+            raise NotFoundError(nothing_shown(empty))
+        reason, answer = nothing_shown(empty), replace(answer, text="no")
     may_be_invented = reason and model.capabilities.is_suggestible and answer.text not in ("no", "0")
     if may_be_invented and (absent := premises.false_premise(context.perception, context.pictures, question)):
         noun, sureness = absent
@@ -55,7 +57,6 @@ def _fall_back(case: Case, reason: str | None) -> Choice:
     return Choice(scoring.vlm_candidate(answer, model), reason, vlm=answer)
 
 
-def _refuse_if_empty(case: Case) -> None:
+def _emptiness(case: Case) -> str:
     kinds = [emptiness(case.context.perception, picture) for picture in case.context.pictures]
-    if all(kinds):
-        raise NotFoundError(nothing_shown(kinds[0]))
+    return kinds[0] if all(kinds) else ""

@@ -8,7 +8,7 @@ from seewhy import fitted
 from seewhy.core.odds import logit, predict
 from seewhy.decision.candidates import Candidate
 from seewhy.execution.outcome import Outcome
-from seewhy.language import answers, wording
+from seewhy.language import answers
 from seewhy.models.registry import Assigned
 from seewhy.planning.plan import Plan
 from seewhy.scene import reading
@@ -33,7 +33,7 @@ def is_fitted_on(model: Assigned) -> bool:
 
 
 def is_settled(outcome: Outcome) -> bool:
-    """Tells whether it rests only on what is believed of objects, places and words, which the VLM may not override."""
+    """Tells whether an outcome rests only on beliefs about objects, places and words, which no VLM may override."""
     return outcome.execution.trace.evidence <= _BELIEFS
 
 
@@ -63,11 +63,10 @@ def program_features(outcome: Outcome, plan: Plan) -> Features:
 def vlm_features(answer: VlmAnswer) -> Features:
     question = answer.question
     form, sureness = "yes_no" if question.is_binary else question.form, logit(answer.probability or 0.5, 0.01)
-    asked = wording.words(question.text.lower())
     return (_number_features(answer.text) if answer.text.isdecimal() else {}) | {
         "logic": float(question.takes_logic),
         "logic_sureness": sureness * question.takes_logic,
-        "echo": float(form == "open" and answer.text in asked and "or" not in asked),
+        "echo": float(form == "open" and answers.is_echo(answer.text, question.text)),
         "sureness": sureness,
         form: 1.0,
         f"{form}_sureness": sureness,

@@ -14,6 +14,8 @@ from seewhy.scene import drawings
 from seewhy.scene.perception import Perception
 
 T = TypeVar("T")
+STRAINED_RELIABILITY = 0.5
+"""Of taking an object that more likely does not fit the words."""
 _LEAST_REFERENT = 0.1
 _MOST_BOXES_SHOWN = 100
 
@@ -77,7 +79,12 @@ class Call:
         ]
 
     def sift(
-        self, regions: Sequence[Region], chances: Sequence[float], *event: object, as_one: bool = False
+        self,
+        regions: Sequence[Region],
+        chances: Sequence[float],
+        *event: object,
+        as_one: bool = False,
+        must_fit: bool = False,
     ) -> list[int]:
         """Gives the places of the regions for which the event holds. With `as_one`, a sample sets one bar for all."""
         kept = [
@@ -85,14 +92,15 @@ class Call:
             for place, (region, chance) in enumerate(zip(regions, chances, strict=True))
             if (self.sample.holds(chance, region.image, *event) if as_one else self.holds(chance, region, *event))
         ]
-        kept = kept or self.least_bad(chances, event)
+        if must_fit and not kept:
+            kept = self._least_bad(chances, event)
         result = f"{len(kept)} of {len(regions)}" if len(regions) != 1 else "yes" if kept else "no"
         self.show(result, regions, chances, kept)
         return kept
 
-    def least_bad(self, chances: Sequence[float], event: object) -> list[int]:
-        """Takes the best of a poor lot for words that point at something, unless none fits at all."""
-        if not self.is_referring or max(chances, default=0) < _LEAST_REFERENT:
+    def _least_bad(self, chances: Sequence[float], event: object) -> list[int]:
+        """Picks one place though none held, if the words point at something and any candidate fits them a little."""
+        if max(chances, default=0) < _LEAST_REFERENT:
             return []
-        self.rests_on("strained")
+        self.rests_on("strained", STRAINED_RELIABILITY)
         return [self.sample.choose([chance**2 for chance in chances], "least bad", event)]

@@ -43,7 +43,7 @@ class Operation:
 
     @cached_property
     def signature(self) -> inspect.Signature:
-        """Without the `Call`, and with its annotations as types."""
+        """The function's signature without the `Call`, and with its annotations as types."""
         types = get_type_hints(self.function)
         _, *parameters = inspect.signature(self.function).parameters.values()
         return inspect.Signature([parameter.replace(annotation=types[parameter.name]) for parameter in parameters])

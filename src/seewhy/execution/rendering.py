@@ -35,7 +35,9 @@ def _rendered(value: Any, nesting: int) -> str:
 
 
 def as_value(value: Any) -> Value:
-    """Gives a value that could be rendered as data, with each patch as its box."""
+    """Gives a value that could be rendered as data, with each patch as its box, and yes or no as a bool."""
+    if isinstance(value, str) and value.lower() in ("yes", "no"):
+        return value.lower() == "yes"
     if isinstance(value, list):
         return [as_value(item) for item in value]
     return value["box"] if isinstance(value, dict) else value

@@ -50,3 +50,14 @@ def is_number(answer: str) -> bool:
 
 def has_clock_time(text: str) -> bool:
     return bool(re.search(r"\d[:.]\d\d", text))
+
+
+def true_as_yes(label: str) -> str:
+    """Rewrites the normalised labels "true" and "false" as yes and no."""
+    return {"true": "yes", "false": "no"}.get(label, label)
+
+
+def is_echo(answer: str, question: str) -> bool:
+    """Tells whether an answer only repeats a word of a question that offers no choice."""
+    asked = wording.words(question.lower())
+    return answer in asked and "or" not in asked

@@ -85,6 +85,12 @@ _OFTEN_MISSPELT = (
     *("teal", "turquoise", "magenta", "fuchsia", "lavender", "violet", "olive", "maroon", "beige", "khaki", "mauve"),
     *("lilac", "mustard", "aqua", "aquamarine", "periwinkle", "burgundy", "chartreuse", "salmon", "grey"),
 )
+# The survey's crude, misspelt and joking names, and those that take one skin colour for all: understood, never said.
+_UNSAID = (
+    r"\b(shit|piss|poop|puke|barf|vomit|snot|booger|diarrhea|ugly|gross|icky|yuck|horrible|weird|pretty|spam|hiccup"
+    r"|caucasian|skin|flesh|nude|biege|kahki|magneta|muave|flourescent|light light)\b"
+)
+SUPERLATIVES = ("brightest", "dullest", "darkest", "lightest")
 
 
 def split_words(text: str) -> list[str]:
@@ -106,6 +112,10 @@ def read_word(word: str) -> tuple[tuple[str, Degree], ...]:
             return first, second
     corrected = _corrected(word)
     return (corrected,) if corrected else ()
+
+
+def is_sayable(name: str) -> bool:
+    return not re.search(_UNSAID, name)
 
 
 def quality_of(stem: str) -> str | None:
@@ -154,7 +164,7 @@ def _corrected(word: str) -> tuple[str, Degree] | None:
 
 
 def _edit_distance(first: str, second: str) -> int:
-    """Insertions, deletions, substitutions and swaps of neighbours."""
+    """Counts the insertions, deletions, substitutions and swaps of neighbours between two words."""
     rows = [list(range(len(second) + 1))]
     for i, a in enumerate(first, 1):
         row = [i]

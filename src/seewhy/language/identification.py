@@ -97,6 +97,10 @@ def _in_latin_script(text: str, words: list[str], plainly_english: int) -> str:
     )
 
 
+def is_plainly_english(text: str) -> bool:
+    return all(_is_english(word) or len(word) < 3 for word in _WORD.findall(text.lower()))
+
+
 def language_name(code: str) -> str:
     """In English. A code that `language_of` never gives is its own name."""
     return _NAMES.get(code, code)

@@ -10,11 +10,11 @@ from pathlib import Path
 from seewhy import fitted
 
 ANYTHING = ("object", "thing", "item", "anything", "something")
-_IRREGULAR = {
+IRREGULAR = {
     "people": "person", "persons": "person", "children": "child", "mice": "mouse", "geese": "goose", "feet": "foot",
-    "teeth": "tooth", "oxen": "ox", "busses": "bus",
+    "teeth": "tooth", "oxen": "ox",
 }  # fmt: skip
-_PLURAL_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"), ("men", "man"))
+_PLURAL_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"), ("men", "man"), ("sses", "s"))
 _NOT_PLURALS = ("glasses", "shorts")
 _TRAILING_CONDITION = re.compile(r" (?:of|with|without|in|on|at|near|that|who|which|\w+ing) .*")
 _AFTER_A_NOUN = re.compile(
@@ -33,6 +33,11 @@ class Meaning:
     phrase: str = ""
     """The whole phrase, if it says more than `word`."""
 
+    @property
+    def shared_name(self) -> str:
+        """One name for all the words that cover the same single class."""
+        return min(self.labels) if len(self.labels) == 1 else self.word
+
 
 def cleaned(name: str) -> str:
     return re.sub(r"^(?:the|an?|some|any) ", "", " ".join(name.lower().replace("_", " ").split()))
@@ -45,8 +50,8 @@ def singulars(word: str) -> Iterator[str]:
     if word in _NOT_PLURALS:
         return
     forms = (
-        [_IRREGULAR[last]]
-        if last in _IRREGULAR
+        [IRREGULAR[last]]
+        if last in IRREGULAR
         else [last.removesuffix(end) + new for end, new in _PLURAL_ENDINGS if last.endswith(end)]
     )
     yield from (f"{head} {form}".strip() for form in forms)
@@ -83,7 +88,7 @@ def _vocabulary(labels: frozenset[str]) -> dict[str, Meaning]:
 
 
 def meaning_of(name: str, labels: Collection[str]) -> Meaning | None:
-    """None if the detector has no class for the phrase's head noun."""
+    """Maps a noun phrase to a detector's classes. None if it has no class for the phrase's head noun."""
     vocabulary = _vocabulary(frozenset(labels) - {"n/a"})
     phrase = cleaned(name)
     for core in (phrase, _TRAILING_CONDITION.sub("", phrase)):
@@ -111,27 +116,15 @@ def _respelled(phrase: str, vocabulary: dict[str, Meaning]) -> Meaning | None:
     forms = list(singulars(phrase))
     if len(phrase) < 4 or any(set(form.split()) <= known_words() for form in forms):
         return None
-    alike = [word for word in (*vocabulary, *_IRREGULAR) if word[0] == phrase[0] and abs(len(word) - len(phrase)) <= 2]
+    alike = [word for word in (*vocabulary, *IRREGULAR) if word[0] == phrase[0] and abs(len(word) - len(phrase)) <= 2]
     nearest = [match for form in forms for match in difflib.get_close_matches(form, alike, n=1, cutoff=0.82)]
-    return vocabulary.get(_IRREGULAR.get(nearest[0], nearest[0])) if nearest else None
+    return vocabulary.get(IRREGULAR.get(nearest[0], nearest[0])) if nearest else None
 
 
 def words_for(label: str, labels: Collection[str]) -> set[str]:
     """Every word that can cover a class: itself, its synonyms, and narrower and wider nouns."""
     vocabulary = _vocabulary(frozenset(labels) - {"n/a"})
     return {label} | {word for word, meaning in vocabulary.items() if label in meaning.labels and word not in ANYTHING}
-
-
-def is_wide(name: str) -> bool:
-    """Tells whether a noun, such as "animal", leaves open what its object is."""
-    return not name or name in ANYTHING or name in _wide_words()
-
-
-@cache
-def _wide_words() -> frozenset[str]:
-    return frozenset(
-        word for classes, sign, words in _rules() if sign != ">" and (sign == "<" or len(classes) > 1) for word in words
-    )
 
 
 @cache

@@ -18,7 +18,7 @@ _AUXILIARY = re.compile(r"(?:is|are|was|were|do|does|did|has|have|can|could|will
 _REQUEST = re.compile(
     r"(?:(?:can|could|would|will) you (?:please )?)?"
     r"(?:describe|name|list|read|explain|identify|give|write|caption|summari[sz]e|"
-    r"translate|find|show|about|give|add|subtract|transcribe)\b"
+    r"translate|find|show|about|add|subtract|transcribe)\b"
 )
 _QUESTION_WORD = re.compile(r"\b(?:what|what's|which|who|who's|whose|whom|where|when|why|how)\b")
 _LATE_QUESTION = re.compile(r"\b(?:what|how much|which (?:colou?r|side|one))\b|, which\b")
@@ -63,6 +63,7 @@ def parse(text: str) -> Question:
         is_asked=text.rstrip().endswith("?") or any(p.match(opening) for p in (_QUESTION_WORD, _REQUEST, _AUXILIARY)),
         asks_what=bool(_QUESTION_WORD.match(opening)),
         choices=_choices(plain) if form == "open" else (),
+        has_options=" or " in plain,
         takes_logic=not _LOGICAL_WORDS.isdisjoint(wording.words(lowered)),
         is_about_text=bool(_ABOUT_TEXT.search(lowered)),
         asks_the_time="what time" in plain,
@@ -102,7 +103,10 @@ def _answer_form(question: str) -> AnswerForm:
 
 
 def offers_numbers(question: str) -> bool:
-    """As in "Two planes or one?", which asks for a count. "Two or three planes?" may be happy with either."""
+    """Tells whether a question asks for a count by offering numbers, as "Two planes or one?" does.
+
+    "Two or three planes?" does not: it may be happy with either.
+    """
     return bool(_CHOICE_OF_NUMBERS.fullmatch(_COURTESY.sub("", wording.normalise(question))))
 
 

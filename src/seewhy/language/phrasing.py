@@ -2,13 +2,14 @@
 
 import re
 
+from seewhy.language.nouns import IRREGULAR
 from seewhy.language.numbers import NUMBER_WORDS
 
 SPELLED_NUMBERS = {value: word for word, value in NUMBER_WORDS.items()}
-_IRREGULAR_PLURALS = {
-    "person": "people", "mouse": "mice", "knife": "knives", "sheep": "sheep", "broccoli": "pieces of broccoli",
-    "skis": "pairs of skis", "scissors": "pairs of scissors", "child": "children", "man": "men", "woman": "women",
-    "foot": "feet", "tooth": "teeth", "goose": "geese", "leaf": "leaves", "shelf": "shelves", "fish": "fish",
+_IRREGULAR_PLURALS = {one: many for many, one in reversed(IRREGULAR.items())} | {
+    "knife": "knives", "sheep": "sheep", "broccoli": "pieces of broccoli",
+    "skis": "pairs of skis", "scissors": "pairs of scissors", "man": "men", "woman": "women",
+    "leaf": "leaves", "shelf": "shelves", "fish": "fish",
 }  # fmt: skip
 _LEAD_IN = re.compile(
     r"^(?:(?:in|this is) (?:this|the|an?) (?:\w+ ){0,3}?(?:image|picture|photo\w*)(?: of|"

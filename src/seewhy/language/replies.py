@@ -9,9 +9,10 @@ _NO_AND_YES = {
     "ru": ("нет", "да"),
     "zh": ("否", "是"),
 }
+LANGUAGES = tuple(code for code in _NO_AND_YES if code != "en")
 
 
 def yes_or_no(value: bool, language: str) -> str:
-    """In English, if the language is none of those."""
+    """Gives the language's word for yes or no, or the English one if the language is not listed."""
     no, yes = _NO_AND_YES.get(language, _NO_AND_YES["en"])
     return yes if value else no

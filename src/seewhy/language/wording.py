@@ -16,10 +16,13 @@ _WORD = re.compile(r"\w+(?:['\-&./]\w+)*")
 _QUOTED = re.compile(r"[\"“][^\"“”]+[\"”]|(?<!\w)['‘][^'‘’]+['’](?!\w)")
 
 
-def normalise(question: str) -> str:
-    """Lower case, single spaces and no closing punctuation: the form that the bundled planner reads."""
+def normalise(question: str, *, keep_quotes: bool = False) -> str:
+    """Gives the text in lower case, with single spaces and no closing punctuation."""
     text = unicodedata.normalize("NFKC", question).lower().replace("’", "'")
-    text = re.sub(r"[\"“”`]|(?<!\w)'|'(?!\w)", " ", text)
+    if keep_quotes and quotations(text):
+        text = _QUOTED.sub(lambda quoted: f'" {quoted[0][1:-1]}"', text)
+    else:
+        text = re.sub(r"[\"“”`]|(?<!\w)'|'(?!\w)", " ", text)
     # "Isn't there a cat?" is answered like "Is there a cat?".
     text = re.sub(r"^\s*(?:(is|are|was|were|do|does)n'?t|(can)'?t)\b", r"\1\2", text)
     return re.sub(r" (?=[,?.!])", "", " ".join(text.split())).rstrip("?.! ")

@@ -7,7 +7,7 @@ from seewhy.core.errors import InputError
 
 MAX_FILE_BYTES = 1 << 30
 SPOOLED = "file:"
-"""In a request's `image_data`, starts the path of a temporary file that holds what was too large to carry."""
+"""In a request's `image_data`, starts the path of a temporary file that holds what was too large to embed."""
 
 
 def _endings(words: str) -> frozenset[str]:
@@ -27,7 +27,7 @@ IMAGE_ENDINGS = (
 
 
 def ending_of(path: str | Path) -> str:
-    """In lower case, with its dot; empty if there is none."""
+    """Gives a file's ending in lower case, with its dot; empty if there is none."""
     return os.path.splitext(path)[1].lower()
 
 

@@ -37,7 +37,7 @@ class Picture:
         return (0, 0, self.width, self.height)
 
     def crop(self, box: Sequence[float], margin: float = 0.0) -> Image.Image:
-        """The box and a share of its size around it, at least a pixel."""
+        """Cuts out the box and a share of its size around it, at least a pixel."""
         across, down = self.pixels.width / self.width, self.pixels.height / self.height
         pad_x, pad_y = (box[2] - box[0]) * margin, (box[3] - box[1]) * margin
         x0 = min(max(int((box[0] - pad_x) * across), 0), self.pixels.width - 1)
@@ -91,7 +91,7 @@ def decode(data: bytes, name: str, longest_side: int | None = WORKING_SIDE) -> P
 
 
 def _may_be_raw(data: bytes, name: str) -> bool:
-    """Many RAW files are TIFFs too, of which Pillow would read only a thumbnail."""
+    """Tells whether to try LibRaw first. Many RAW files are TIFFs too, of which Pillow would read only a thumbnail."""
     if ending_of(name) in RAW_ENDINGS or data[8:11] == b"CR\x02":
         return True
     try:
@@ -170,7 +170,7 @@ def _to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
 
 
 def as_file_bytes(image: object) -> bytes:
-    """Bytes as they are; a Pillow image as a file that keeps its orientation and profile."""
+    """Encodes a Pillow image as a file that keeps its orientation and profile. Bytes come back as they are."""
     if isinstance(image, bytes | bytearray):
         return bytes(image)
     if not isinstance(image, Image.Image):
@@ -188,7 +188,7 @@ def preview(image: Image.Image, longest_side: int = PREVIEW_SIDE) -> bytes:
 
 
 def depth_preview(depths: NDArray[np.floating]) -> bytes:
-    """Near is warm and bright; far is dark."""
+    """Draws a depth map as a JPEG, with near warm and bright, and far dark."""
     logs = np.log(depths.astype(np.float32).clip(1e-4))
     nearness = (logs.max() - logs) / max(float(np.ptp(logs)), 1e-6)
     return preview(

@@ -33,12 +33,12 @@ def request_for(image: Any, question: str, **fields: Any) -> Request:
 
 
 def image_bytes(request: Request, name: str) -> bytes:
-    carried = request.image_data.get(name)
-    if carried is None:
+    given = request.image_data.get(name)
+    if given is None:
         return images.read_image_file(Path(request.folder, name), name)
-    if carried.startswith(SPOOLED):
-        return images.read_image_file(Path(carried.removeprefix(SPOOLED)), name)
-    return base64.b64decode(carried)
+    if given.startswith(SPOOLED):
+        return images.read_image_file(Path(given.removeprefix(SPOOLED)), name)
+    return base64.b64decode(given)
 
 
 def open_scene(request: Request, cache: Cache) -> list[Picture]:

@@ -19,7 +19,7 @@ from seewhy.runtime.graphs import Recipe
 from seewhy.settings import Settings
 from seewhy.store.cache import Cache
 
-_TEXT_ONLY_ROLES = ("planner", "llm")
+_TEXT_ONLY_ROLES = ("planner", "llm", "translator")
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,9 @@ class Capabilities:
     """Whether it agrees with a colour that is put to it, and describes what a question merely takes for granted."""
     even_score: float = 0.35
     """The raw score at which a detector's box is as likely real as not, where nothing was fitted on the model."""
+
+    def reads(self, language: str) -> bool:
+        return self.languages is None or language in self.languages
 
 
 @dataclass(frozen=True)
@@ -88,19 +91,19 @@ class Backend(Generic[Model]):
     locate: Callable[[str], Files | None] = lambda name: None
     """Recognises a name that is neither a path nor on the hub, and gives its revision."""
     capabilities: Capabilities = Capabilities()
-    exported_with: Path | None = None
-    """A fitted file that its recipe reads, so that the export is made again when that changes."""
+    exported_with: tuple[Path, ...] = ()
+    """Fitted files that its recipe reads, so that the export is made again when they change."""
 
     @property
     def fitted_checksum(self) -> str:
-        return _checksum(self.exported_with) if self.exported_with else ""
+        return "".join(map(_checksum, self.exported_with))
 
     @property
     def is_text_only(self) -> bool:
         return self.role.name in _TEXT_ONLY_ROLES
 
     def identity(self, name: str, files: Files, device: str) -> str:
-        """Changes whenever the model's answers may."""
+        """Gives the model's key in the cache, which changes whenever its answers may."""
         return f"{self.role.name} {name} {files.revision} {self.fitted_checksum or 0} {GRAPH_VERSION} {device}"
 
 

@@ -10,7 +10,10 @@ from seewhy.store.files import DamagedError, as_storage_error, replacing
 
 
 class Choices:
-    """`roles` maps a role to a model's name (null for none); `files` maps a name to its path and revision."""
+    """Reads and writes `models.json`.
+
+    `roles` maps a role to a model's name (null for none); `files` maps a name to its path and revision.
+    """
 
     def __init__(self, home: Path) -> None:
         self.path = home / "models.json"
@@ -28,7 +31,7 @@ class Choices:
                 file.write(json.dumps(content, indent=2).encode())
 
     def _content(self) -> dict[str, dict[str, Any]]:
-        """Raises `DamagedError` rather than start afresh, which could change the models unnoticed."""
+        """Reads the record. Raises `DamagedError` rather than start afresh, which could change the models unnoticed."""
         try:
             content = json.loads(self.path.read_bytes())
         except (FileNotFoundError, NotADirectoryError):

@@ -27,7 +27,7 @@ class UnreachableError(PassingError):
 
 
 class SilentHubError(UnreachableError):
-    """Finding that out took a wait."""
+    """The hub gave no answer, and finding that out took a wait."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Files:
 
 
 def local_files(path: Path) -> Files:
-    """A folder has no revision, so its files' sizes and times stand in for one."""
+    """Describes a model on disk. It has no revision, so its files' sizes and times stand in for one."""
     stats = [
         (file.name, file.stat().st_size, file.stat().st_mtime_ns)
         for file in (sorted(path.iterdir()) if path.is_dir() else [path])
@@ -48,7 +48,10 @@ def local_files(path: Path) -> Files:
 
 
 def fetch(name: str, listener: Listener, revision: str | None = None) -> Files:
-    """`name` is `owner/model`, or `owner/model/file.pt` for an ultralytics checkpoint."""
+    """Downloads a model, or finds it in the hub's cache.
+
+    `name` is `owner/model`, or `owner/model/file.pt` for an ultralytics checkpoint.
+    """
     import huggingface_hub as hub
     from huggingface_hub import errors
 
@@ -141,7 +144,7 @@ def progress_bar(message: str, total: int | None, listener: Listener) -> type:
     bars: list[Any] = []
 
     class Bar(tqdm):
-        """Xet counts the bytes received and the bytes written, in two bars unless one has `update_transfer`."""
+        """Counts one file's bytes, received and written. Xet would use two bars for one without `update_transfer`."""
 
         def __init__(self, *args: Any, **kwargs: Any) -> None:
             super().__init__(disable=True)
@@ -157,7 +160,7 @@ def progress_bar(message: str, total: int | None, listener: Listener) -> type:
             report()
 
         def set_transfer_postfix_str(self, *args: Any, **kwargs: Any) -> None:
-            """Takes the speed, which our display works out for itself."""
+            """Ignores the speed, which our display works out for itself."""
 
     def report() -> None:
         with lock:

@@ -128,7 +128,7 @@ class ModelRegistry:
 
     @contextlib.contextmanager
     def _final_if_named(self, role: Role[Any]) -> Iterator[None]:
-        """A model that the user named is never substituted, so its failure is final."""
+        """Makes the failure of a model that the user named a `ModelSettingError`, so that it is never substituted."""
         try:
             with as_model_error(f"cannot load the {role.name}"):
                 yield

@@ -85,6 +85,11 @@ class LanguageModel(Protocol):
     def complete(self, messages: list[dict[str, str]], max_tokens: int) -> str: ...
 
 
+class Translator(Protocol):
+    def translate(self, text: str) -> tuple[str, float]:
+        """Gives the English and the chance that it keeps the meaning, which is 0 for a text that is too long."""
+
+
 DETECTOR = Role[Detector]("detector", "finds common objects")
 FINDER = Role[Finder]("finder", "finds any other noun")
 MATCHER = Role[Matcher]("matcher", "compares crops with words")
@@ -92,3 +97,4 @@ DEPTH = Role[DepthEstimator]("depth", "tells near from far")
 TEXT = Role[TextReader]("text", "reads text")
 VLM = Role[VisionLanguageModel]("vlm", "answers when code cannot")
 LLM = Role[LanguageModel]("llm", "answers llm_query")
+TRANSLATOR = Role[Translator]("translator", "puts questions into English")

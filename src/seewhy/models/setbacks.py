@@ -21,7 +21,7 @@ class Setback:
 
 
 class Setbacks:
-    """One small file for each role. Losing one only costs another try."""
+    """Stores each role's setback in a small file. Losing one only costs another try."""
 
     def __init__(self, home: Path) -> None:
         self._folder = home / "setbacks"

@@ -10,7 +10,7 @@ from seewhy.core.arrays import Array
 from seewhy.core.boxes import Region, iou
 from seewhy.core.errors import NotFoundError
 from seewhy.core.odds import sigmoid, softmax
-from seewhy.execution.call import Call
+from seewhy.execution.call import STRAINED_RELIABILITY, Call
 from seewhy.execution.looks import UnaffordableError
 from seewhy.execution.operation import Regions, operation
 from seewhy.language import nouns
@@ -45,6 +45,8 @@ def _chance_of_being(call: Call, region: Region, noun: str) -> float | None:
     meaning = nouns.meaning_of(noun, call.perception.labels()) if region.name and not is_color(noun.lower()) else None
     if not meaning or meaning.phrase or meaning.word not in nouns.singulars(nouns.cleaned(noun)):
         return None
+    if meaning.scope != "same" and region.name not in meaning.labels:  # A baby elephant is no baby.
+        return None
     found = call.once(
         ("objects", region.image, noun), lambda: objects.objects_of(call.perception, call.picture(region), noun), 1
     )
@@ -52,16 +54,18 @@ def _chance_of_being(call: Call, region: Region, noun: str) -> float | None:
     return max((one.score for one in found.ranked if iou(one.box, region.box) > _SAME_OBJECT_IOU), default=0.0)
 
 
-def _fitting(call: Call, regions: Sequence[Region], description: str) -> list[int]:
-    """Gives the places of the regions that fit, best first."""
+def _fitting(call: Call, regions: Sequence[Region], description: str, *, must_fit: bool = False) -> list[int]:
+    """Gives the places of the regions that fit, best first. With `must_fit`, a poor best will do."""
     if not regions:
         return []
     chances = [_fit(call, region, description) for region in regions]
-    if call.is_referring and max(chances) >= _LEAST_DESCRIBED:
+    if must_fit and max(chances) >= _LEAST_DESCRIBED:
+        if max(chances) < 0.5:
+            call.rests_on("strained", STRAINED_RELIABILITY)
         # Someone who points with words picks ones that fit their object better than the others.
         chances = [max(0.95 * (chance / max(chances)) ** _CONTRAST, chance**2) for chance in chances]
     # The matcher errs alike on every crop. Separate gambles would find someone "swimming" in any crowd.
-    kept = call.sift(regions, chances, description, as_one=not call.is_referring)
+    kept = call.sift(regions, chances, description, as_one=not must_fit, must_fit=must_fit)
     return sorted(kept, key=lambda place: -chances[place])
 
 
@@ -83,7 +87,7 @@ def verify_property(call: Call, patch: Region, object_name: str, property: str) 
 @operation("Patches", role=MATCHER)
 def where(call: Call, patches: Regions, description: str) -> Regions:
     """Those that fit a description, such as "red" or "wearing a hat", best first."""
-    return patches.narrowed(_fitting(call, patches, description), f"({description})")
+    return patches.narrowed(_fitting(call, patches, description, must_fit=call.is_referring), f"({description})")
 
 
 @operation("Patches", role=MATCHER)

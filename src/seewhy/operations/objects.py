@@ -9,7 +9,6 @@ from seewhy.core.boxes import Region, area
 from seewhy.core.errors import NotFoundError
 from seewhy.execution.call import Call
 from seewhy.execution.operation import Regions, operation
-from seewhy.language import nouns
 from seewhy.models.roles import DETECTOR
 from seewhy.operations import queries
 from seewhy.prompts import load_prompts
@@ -93,10 +92,8 @@ def one(call: Call, patches: Regions) -> Region:
 @operation("ImagePatch", role=DETECTOR, style="plain")
 def kind(call: Call, patch: Region) -> str:
     """What this object is, such as "cat": the detector's name for it, or else the vision-language model's."""
-    known = objects.objects_of(call.perception, call.picture(patch), "object").ranked if patch.name else []
-    same = (member.name for member in known if member.box == patch.box)
-    name = next(same, "") or ("" if nouns.is_wide(patch.name) else patch.name)
-    if not name:
+    if not (patch.name and (call.is_drawing(patch) or patch.name in call.perception.labels())):
         return queries.ask_about(call, [patch], load_prompts("vlm")["kind"])
-    call.show(name, [patch])
-    return name
+    call.rests_on("drawing" if call.is_drawing(patch) else "naming")
+    call.show(patch.name, [patch])
+    return patch.name

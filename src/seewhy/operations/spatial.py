@@ -24,24 +24,30 @@ def _seen_by_the_viewer(call: Call, evidence: str, *regions: Region) -> None:
     call.step["frame"] = "viewer"
 
 
+def _need_depth(call: Call, region: Region) -> None:
+    if call.is_drawing(region):
+        raise OutOfReachError("a flat drawing has no depth")
+
+
 def _others(regions: Regions, kept: list[int]) -> list[int]:
     return [place for place in range(len(regions)) if place not in kept]
 
 
-def _related(call: Call, regions: list[Region], relation: str, given: Region | Regions) -> list[int]:
+def _related(
+    call: Call, regions: list[Region], relation: str, given: Region | Regions, *, must_fit: bool = False
+) -> list[int]:
     if not regions:
         return []
     others = [given] if isinstance(given, Region) else given
-    is_flat = call.is_drawing(regions[0])
-    if is_flat and relation in layout.DEPTH_RELATIONS:
-        raise OutOfReachError("a flat drawing has no depth")
+    if relation in layout.DEPTH_RELATIONS:
+        _need_depth(call, regions[0])
     _seen_by_the_viewer(call, layout.evidence_for(relation), *((*regions, *others) if others else ()))
-    depth = None if is_flat else _depth_of(call, regions[0])
+    depth = None if call.is_drawing(regions[0]) else _depth_of(call, regions[0])
     chances = [
         max((layout.relation_chance(relation, a.box, b.box, depth) for b in others if a.box != b.box), default=0.0)
         for a in regions
     ]
-    return call.sift(regions, chances, relation, [other.name for other in others[:1]])
+    return call.sift(regions, chances, relation, [other.name for other in others[:1]], must_fit=must_fit)
 
 
 @operation("ImagePatch")
@@ -53,7 +59,9 @@ def is_related(call: Call, patch: Region, relation: Relation, other: Region | Re
 @operation("Patches")
 def related(call: Call, patches: Regions, relation: Relation, others: Regions | Region) -> Regions:
     """Those that stand in the relation to any of the others, as the viewer sees it."""
-    return patches.narrowed(_related(call, patches, relation, others), f"{relation} {others.name}")
+    return patches.narrowed(
+        _related(call, patches, relation, others, must_fit=call.is_referring), f"{relation} {others.name}"
+    )
 
 
 @operation("Patches")
@@ -64,11 +72,13 @@ def not_related(call: Call, patches: Regions, relation: Relation, others: Region
     )
 
 
-def _at(call: Call, regions: list[Region], side: str) -> list[int]:
+def _at(call: Call, regions: list[Region], side: str, *, must_fit: bool = False) -> list[int]:
     if not regions:
         return []
     _seen_by_the_viewer(call, "position")
-    return call.sift(regions, [layout.side_chance(side, one.box, call.picture(one).box) for one in regions], side)
+    return call.sift(
+        regions, [layout.side_chance(side, one.box, call.picture(one).box) for one in regions], side, must_fit=must_fit
+    )
 
 
 @operation("ImagePatch")
@@ -80,7 +90,7 @@ def is_at(call: Call, patch: Region, side: Side) -> bool:
 @operation("Patches")
 def at(call: Call, patches: Regions, side: Side) -> Regions:
     """Those in that part of the image."""
-    return patches.narrowed(_at(call, patches, side), f"at the {side}")
+    return patches.narrowed(_at(call, patches, side, must_fit=call.is_referring), f"at the {side}")
 
 
 def _between(call: Call, regions: list[Region], first: Region, second: Region) -> list[int]:
@@ -129,7 +139,11 @@ def _ranked(call: Call, regions: Regions, keys: list[float]) -> Regions:
 def _sorted(call: Call, regions: Regions, order: str) -> Regions:
     if not regions:
         return regions
-    _seen_by_the_viewer(call, "depth" if order in ("nearest", "farthest") else "position")
+    if order in ("nearest", "farthest"):
+        _seen_by_the_viewer(call, "depth", *regions)
+        _need_depth(call, regions[0])
+    else:
+        _seen_by_the_viewer(call, "position")
     return _ranked(call, regions, layout.order_keys(order, [one.box for one in regions], _depth_of(call, regions[0])))
 
 

@@ -10,6 +10,7 @@ from seewhy.models.roles import Role
 class Plan:
     program: str
     probability: float = 1.0
+    """The chance that the program says what the question does."""
     handed_over: str | None = None
     """Why the program only passes the question on, if it does."""
     refused: str | None = None
@@ -22,12 +23,15 @@ class Plan:
 
     @property
     def trust(self) -> float:
-        """The chance that the program says what the question does. A planner that gave up vouches for little."""
+        """The plan's probability, or a low one if the planner handed the question over."""
         return 0.1 if self.handed_over else self.probability
 
 
 class Planner(Protocol):
     def plan(self, question: str, task: str, image_count: int) -> Plan: ...
+
+    def standing_alone(self, question: str, earlier_question: str, earlier_answer: str) -> str:
+        """Rewrites a follow-up so that it needs no earlier turn. Any other question comes back as it is."""
 
 
 PLANNER = Role[Planner]("planner", "writes programs")

@@ -21,7 +21,10 @@ _FUNCTION = re.compile(r"^[ \t]*def execute_command\b", re.MULTILINE)
 
 
 def _similar_examples(question: str, task: str, image_count: int) -> list[dict[str, str]]:
-    """The likest last, where a model heeds them most. Rare shared words count more than common ones."""
+    """Picks the examples most like the question, the likest last, where a model heeds them most.
+
+    Rare shared words count more than common ones.
+    """
     examples = load_prompts("examples")["example"]
     vocabularies = [set(wording.words(example["question"].lower())) for example in examples]
     asked = set(wording.words(question.lower()))
@@ -70,7 +73,7 @@ def extract_program(reply: str) -> str:
 
 
 def plan_with(model: LanguageModel, question: Question, task: str, image_count: int) -> Plan:
-    """Asks again once, and only if the first program is refused."""
+    """Asks the model for a program, and once more if the first is refused."""
     messages = messages_for(question.text, task, image_count)
     for _ in range(2):
         reply = model.complete(messages, _MOST_TOKENS)

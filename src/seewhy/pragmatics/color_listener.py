@@ -1,4 +1,4 @@
-"""Which of these colours is meant? A log-linear literal listener, and a pragmatic one on top of it."""
+"""Works out which colour a description means: a log-linear literal listener, and a pragmatic one on top of it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 
 from seewhy import fitted
 from seewhy.language.color_terms import Term, read_terms
-from seewhy.language.color_words import quality_of
+from seewhy.language.color_words import SUPERLATIVES, quality_of
 from seewhy.pragmatics import rsa
 from seewhy.pragmatics.color_features import Palette, weight_keys
 from seewhy.pragmatics.color_names import name_probabilities
@@ -17,7 +17,6 @@ from seewhy.pragmatics.color_space import Color, Floats, as_palette
 from seewhy.pragmatics.lexicon import full_lexicon
 
 _NAMES_PER_COLOR = 2
-_SUPERLATIVES = ("brightest", "dullest", "darkest", "lightest")
 
 
 @dataclass(frozen=True)
@@ -97,13 +96,16 @@ def utterances_for(colors: Sequence[Color], heard: str | None = None) -> list[st
     likeliest = np.argsort(-name_probabilities(as_palette(colors)), axis=1)[:, :_NAMES_PER_COLOR]
     names = [full_lexicon().names[index] for index in likeliest.ravel()]
     by_meaning: dict[tuple[Term, ...], str] = {}
-    for utterance in [*([] if heard is None else [heard]), *names, *_SUPERLATIVES]:
+    for utterance in [*([] if heard is None else [heard]), *names, *SUPERLATIVES]:
         by_meaning.setdefault(read_terms(utterance), utterance)
     return list(by_meaning.values())
 
 
 def _unfitted_scores(terms: Sequence[Term], palette: Palette) -> Floats:
-    """What the training games cannot teach: their colours all have one HSL lightness, and few say "the odd one"."""
+    """Scores lightness and oddness by rule, since the training games cannot teach them.
+
+    Their colours all have one HSL lightness, and few say "the odd one".
+    """
     scores = np.zeros(len(palette))
     for term in terms:
         quality = quality_of(term.stems[0]) if len(term.stems) == 1 else None

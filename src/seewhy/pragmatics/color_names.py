@@ -1,6 +1,5 @@
 """Naming a colour, a region of pixels, or one colour among others."""
 
-import re
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -8,15 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from seewhy.language.color_words import is_sayable
 from seewhy.pragmatics import rsa
 from seewhy.pragmatics.color_space import Color, Floats, as_palette, as_pixels
 from seewhy.pragmatics.lexicon import Lexicon, everyday_lexicon, full_lexicon
 
-# The survey's crude, misspelt and joking names, and those that take one skin colour for all: understood, never said.
-_UNSAID = (
-    r"\b(shit|piss|poop|puke|barf|vomit|snot|booger|diarrhea|ugly|gross|icky|yuck|horrible|weird|pretty|spam|hiccup"
-    r"|caucasian|skin|flesh|nude|biege|kahki|magneta|muave|flourescent|light light)\b"
-)
 _REGION_SAMPLE = 600
 _PIXELS_AT_ONCE = 4096
 _CANDIDATE_NAMES = 40
@@ -46,11 +41,6 @@ def name_region(pixels: ArrayLike, limit: int | None = 5, *, weights: ArrayLike 
     Pixels are named before they are averaged, so red and blue stripes are red and blue, never purple.
     """
     return _ranked(full_lexicon(), name_probabilities(_sample(pixels, weights)).mean(axis=0), limit)
-
-
-def everyday_names(pixels: ArrayLike, *, weights: ArrayLike | None = None) -> list[ColorName]:
-    """Like `name_region`, over the eleven everyday words."""
-    return _ranked(everyday_lexicon(), everyday_probabilities(_sample(pixels, weights)).mean(axis=0), None)
 
 
 def everyday_probabilities(pixels: ArrayLike) -> Floats:
@@ -108,4 +98,4 @@ def _sample(pixels: ArrayLike, weights: ArrayLike | None) -> Floats:
 
 @cache
 def _sayable() -> NDArray[np.bool_]:
-    return np.array([not re.search(_UNSAID, name) for name in full_lexicon().names])
+    return np.array([is_sayable(name) for name in full_lexicon().names])

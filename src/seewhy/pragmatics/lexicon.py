@@ -21,9 +21,10 @@ _BOUND_COLUMNS = [
 
 @dataclass(frozen=True)
 class Lexicon:
-    """``bounds[name, axis]`` is the low bound, the high bound and the blur of each.
+    """Colour names, each with its availability and its soft bounds in hue, saturation and value.
 
-    Hue is a circle, so its bounds are offsets from the name's ``hue_center``.
+    ``bounds[name, axis]`` is the low bound, the high bound and the blur of each. Hue is a circle, so its bounds are
+    offsets from the name's ``hue_center``.
     """
 
     names: tuple[str, ...]

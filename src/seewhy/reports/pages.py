@@ -57,7 +57,10 @@ def _write(template: str, path: Path, **values: Any) -> None:
 
 
 def check_page_path(path: Path, inputs: list[str]) -> None:
-    """A forgotten file name makes `--html` take the next argument, such as a question file."""
+    """Refuses to overwrite an input or a file that is no web page.
+
+    A forgotten file name makes `--html` take the next argument, such as a question file.
+    """
     check_output(path, inputs)
     if path.suffix.lower() not in (".html", ".htm") and path.is_file() and path.stat().st_size:
         with path.open("rb") as file:
@@ -80,7 +83,7 @@ def write_run_page(path: Path, result: Result, photos: list[Photo]) -> None:
 
 
 def write_gallery(path: Path, title: str, cards: Iterable[Card]) -> None:
-    """Each photo is embedded once, as a style that all its cards share."""
+    """Writes a page of cards. Each photo is embedded once, as a style that all its cards share."""
     known: dict[Path, dict[str, Any] | None] = {}
 
     def thumbnails(card: Card) -> Iterator[dict[str, Any] | None]:

@@ -26,7 +26,7 @@ class Photo:
 
 
 def _file_state(source: Source) -> str:
-    """Empty if the file still holds what the run saw."""
+    """Says what has become of a run's file. Empty if it still holds what the run saw."""
     if not source.path:
         return "was not a file"
     try:
@@ -55,7 +55,7 @@ def request_photos(request: Request, longest_side: int | None = 1600) -> list[Ph
 
 
 def rerun_request(store: RunStore, run: StoredRun, program: str, notify: Callable[[str], None]) -> Request:
-    """The run again with another program: on its files, or on their stored copies where they are gone."""
+    """Makes a request to repeat a run with another program: on its files, or their stored copies if they are gone."""
     names, copies = [], {}
     for source, given in zip(run.sources, run.result.images, strict=False):
         name = source.path or given

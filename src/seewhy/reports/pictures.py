@@ -19,7 +19,7 @@ _GAP = 8
 
 
 def annotated(photos: Sequence[Photo], marks: Sequence[dict[str, Any]], *, labels: bool = True) -> Image.Image:
-    """The photos side by side. Boxes that were left out are thin and grey."""
+    """Draws the marks on the photos, side by side. Boxes that were left out are thin and grey."""
     height = max(min(photo.pixels.height for photo in photos), 360)
     widths = [max(min(round(photo.width * height / photo.height), 4 * height), 1) for photo in photos]
     sheet = Image.new("RGB", (sum(widths) + _GAP * (len(photos) - 1), height), "white")
@@ -69,6 +69,6 @@ def save_annotated(path: Path, result: Result, photos: Sequence[Photo]) -> None:
 
 
 def save_crop(path: Path, request: Request, result: Result) -> None:
-    """The best box, at the photo's full size."""
+    """Saves the pixels of the best box, at the photo's full size."""
     x0, y0, x1, y1 = result.boxes[0]
     _save(request_photos(request, None)[0].pixels.crop((x0, y0, x1, y1)), path)

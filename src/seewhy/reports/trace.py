@@ -99,6 +99,8 @@ def provenance(result: Result) -> str:
 
 
 def caveats(result: Result) -> Iterator[str]:
+    if "understood_as" in result.details:
+        yield f"Understood as: {result.details['understood_as']}"
     if result.fallback_reason:
         yield f"The VLM answered because {result.fallback_reason}."
     if result.details.get("ambiguous"):

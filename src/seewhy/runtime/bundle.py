@@ -37,7 +37,7 @@ def import_openvino() -> Any:
 
 
 def limit_threads(count: int) -> None:
-    """Binds the networks that this process compiles from now on. Otherwise each takes every core."""
+    """Limits the threads of each network that this process compiles from now on. Otherwise each takes every core."""
     THREAD_LIMIT["INFERENCE_NUM_THREADS"] = count
 
 
@@ -99,7 +99,7 @@ class TorchBundle:
 
 
 class PlacedBundle:
-    """Whichever bundle suits the device that the model is on."""
+    """Passes each call to the bundle that suits the device that the model is on."""
 
     def __init__(self, placed: Placed[Bundle]) -> None:
         self._placed = placed

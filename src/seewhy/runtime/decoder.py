@@ -29,7 +29,7 @@ class Decoder:
         self.tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
 
     def encode(self, text: str, *, markup: bool = False) -> list[int]:
-        """Unless the text is our own `markup`, anything in it that looks like a special token stays text."""
+        """Tokenises a text. Unless it is our own `markup`, anything that looks like a special token stays text."""
         self.tokenizer.encode_special_tokens = not markup
         return self.tokenizer.encode(text, add_special_tokens=False).ids
 

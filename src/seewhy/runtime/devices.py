@@ -74,7 +74,7 @@ def choose_device(wanted: str, weight_bytes: Callable[[], int] = lambda: 0) -> s
 
 
 def _fault_of(device: str) -> str:
-    """torch also lists GPUs that it cannot use: those that are full, or too old for its build."""
+    """Tries a GPU and gives its error, if any. torch also lists those that are full, or too old for its build."""
     import torch
 
     try:

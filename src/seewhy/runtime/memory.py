@@ -7,14 +7,16 @@ from pathlib import Path
 
 
 def release_freed_memory() -> None:
-    """Inputs of ever new sizes leave holes in the heap, which glibc returns to the system only when asked."""
+    """Asks glibc to return the holes that inputs of ever new sizes leave in the heap, which it otherwise keeps."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
 
 
 def release_mapped_weights(folder: Path) -> None:
-    """OpenVINO maps a network's file, copies most weights into a layout of its own, and keeps both. Pages that it
-    does read again come back from the file.
+    """Drops the mapped pages of a folder's networks from memory.
+
+    OpenVINO maps a network's file, copies most weights into a layout of its own, and keeps both. Pages that it does
+    read again come back from the file.
     """
     if sys.platform != "linux":
         return

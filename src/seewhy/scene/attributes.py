@@ -10,7 +10,7 @@ from seewhy.core.boxes import Box, Region, iou
 from seewhy.core.odds import predict, sigmoid, softmax
 from seewhy.language import nouns
 from seewhy.language.colors import EVERYDAY_WORDS, colors_in, in_every_color, is_color
-from seewhy.language.descriptions import KINDS_OF_PEOPLE, OPPOSITE_OF, PEOPLE, caption, photo_of
+from seewhy.language.descriptions import OPPOSITE_OF, PEOPLE, caption, fit_to_people, is_kind_of_person, photo_of
 from seewhy.media.images import Picture
 from seewhy.pragmatics.color_names import everyday_probabilities
 from seewhy.scene.drawings import drawn_shapes
@@ -67,7 +67,7 @@ def fits(perception: Perception, picture: Picture, region: Region, description: 
         known = shape.fits(description)
         if known is not None:
             return known
-    if description in ("male", "female", *PEOPLE) and nouns.meaning_of(region.name or "person", ["person"]):
+    if is_kind_of_person(region.name, description):
         return is_kind_of(perception, picture, region, "person", description)
     if len(places) == 1:
         # "In a blue shirt" is best told from the same words with the other colours.
@@ -87,9 +87,8 @@ def fits(perception: Perception, picture: Picture, region: Region, description: 
 
 def is_kind_of(perception: Perception, picture: Picture, region: Region, label: str, narrower: str) -> float:
     """The chance that something detected as `label` is also the narrower noun."""
-    for words, weights in KINDS_OF_PEOPLE.items():
-        if narrower in words.split():
-            return float(softmax(perception.match(picture, region.box, [caption(kind) for kind in PEOPLE])) @ weights)
+    if weights := fit_to_people(narrower):
+        return float(softmax(perception.match(picture, region.box, [caption(kind) for kind in PEOPLE])) @ weights)
     narrow, wide = perception.match(picture, region.box, [caption(narrower), caption(label)])
     return sigmoid(float(narrow - wide) + 1)
 

@@ -7,7 +7,7 @@ import numpy as np
 from seewhy.core.boxes import Region, in_pixels, iou
 from seewhy.core.detections import Detections
 from seewhy.language import nouns
-from seewhy.language.colors import is_color
+from seewhy.language.descriptions import separate_description
 from seewhy.media.images import Picture
 from seewhy.models.roles import DETECTOR, FINDER
 from seewhy.scene import attributes, calibration
@@ -19,7 +19,7 @@ _SAME_IN_BOTH_MODELS = 0.5
 
 
 def _regions(found: Detections, picture: Picture, names: list[str]) -> list[Region]:
-    """Keeps the best box however faint it is, since another model may yet vouch for it."""
+    """Turns likely detections into regions. The best stays however faint, since another model may yet vouch for it."""
     found = found[: max(int((found.scores >= LEAST_CHANCE).sum()), 1)]
     return [
         Region(0, in_pixels(box, picture.box), names[label], float(score))
@@ -62,8 +62,7 @@ def narrowed(perception: Perception, picture: Picture, member: Region, meaning: 
     chance = attributes.is_kind_of(perception, picture, member, member.name, meaning.word) if is_narrower else 1.0
     region = replace(member, name=meaning.word)
     if meaning.phrase:
-        rest = " ".join(meaning.phrase.replace(meaning.word, "", 1).split())
-        if is_color(rest) or meaning.phrase.startswith(meaning.word):
+        if (rest := separate_description(meaning)) is not None:
             chance *= attributes.fits(perception, picture, region, rest)
         else:
             chance *= attributes.is_kind_of(perception, picture, region, meaning.word, meaning.phrase)

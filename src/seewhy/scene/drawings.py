@@ -22,7 +22,7 @@ class Shape:
 
 
 def drawn_shapes(perception: Perception, picture: Picture) -> list[Shape]:
-    """Empty for a photograph."""
+    """Lists the shapes of a drawing. Empty for a photograph."""
     found = perception.cache.get(("drawn", picture.digest), lambda: find_shapes(picture.pixels))
     return [Shape(part["kind"], in_pixels(part["box"], picture.box), part["color"]) for part in found]
 

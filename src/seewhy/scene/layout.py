@@ -16,7 +16,10 @@ _CONVERSES = {
 
 
 def evidence_for(relation: str) -> str:
-    """Boxes show left and above plainly; contact and nearness they only suggest."""
+    """Names the evidence that a relation rests on.
+
+    Boxes show position plainly, and only suggest contact or nearness.
+    """
     if relation in DEPTH_RELATIONS:
         return "depth"
     return "contact" if relation in ("on", "inside", "containing", "touching", "near", "far from") else "position"
@@ -41,7 +44,7 @@ def _separation(a: Box, b: Box) -> float:
 
 
 def relation_chance(relation: str, a: Box, b: Box, depth: Depth | None) -> float:
-    """`depth` is None for a flat drawing."""
+    """Gives the chance that `a` stands in the relation to `b`. `depth` is None for a flat drawing."""
     if relation in _CONVERSES:
         relation, a, b = _CONVERSES[relation], b, a
     in_contact = sigmoid(3 - 60 * _separation(a, b))
@@ -109,7 +112,7 @@ def touches_edge(edge: str, box: Box, frame: Box) -> bool:
 
 
 def order_keys(order: str, boxes: list[Box], depth: Depth) -> list[float]:
-    """Sorting by these, least first, gives the order."""
+    """Gives each box a key that sorts it into the order, least first."""
     xs, ys = (sorted(centre(box)[axis] for box in boxes) for axis in (0, 1))
     # Things that are stacked, or stand one behind another, have their middle along the height.
     along, line = (1, ys) if ys[-1] - ys[0] > _STACKED * (xs[-1] - xs[0]) else (0, xs)

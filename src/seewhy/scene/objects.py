@@ -20,7 +20,10 @@ _SURE_AFTER_ONE_LOOK = 0.7
 
 @dataclass(frozen=True)
 class ObjectSet:
-    """Settles first whether there is any, and only on demand how many; the second never overturns the first."""
+    """The objects of one noun in one picture.
+
+    It settles first whether there is any, and only on demand how many; the second never overturns the first.
+    """
 
     perception: Perception
     picture: Picture
@@ -89,18 +92,14 @@ def _new_set(perception: Perception, picture: Picture, name: str) -> ObjectSet:
     if meaning.scope == "wider" and meaning.word != "object":
         others = candidates.found_by_name(perception, picture, meaning.word)
         return new(meaning.word, "wider", candidates.merged(known, others))
-    return new(_shared_name(meaning), "detector", known, meaning.labels)
+    return new(meaning.shared_name, "detector", known, meaning.labels)
 
 
 def _of_classes(perception: Perception, picture: Picture, meaning: nouns.Meaning) -> ObjectSet:
     if len(meaning.labels) == 1 or meaning.word == "object":
-        return objects_of(perception, picture, _shared_name(meaning))
+        return objects_of(perception, picture, meaning.shared_name)
     known = candidates.detected(perception, picture, meaning.labels)
     return ObjectSet(perception, picture, meaning.word, "detector", known, meaning.labels)
-
-
-def _shared_name(meaning: nouns.Meaning) -> str:
-    return min(meaning.labels) if len(meaning.labels) == 1 else meaning.word
 
 
 def _best_first(regions: list[Region]) -> list[Region]:

@@ -14,7 +14,7 @@ _DOUBT = 0.15
 
 
 def _may_be_written_about(perception: Perception, picture: Picture, noun: str) -> bool:
-    """A menu shows no pizza, and a timetable no bus."""
+    """Tells whether the picture is a document or has the noun written in it: a menu shows no pizza."""
     lines = reading.lines_in(perception, picture, picture.box)
     covered = reading.share_covered(lines, picture)
     return (len(lines) > 1 and covered >= _TEXT_IN_A_DOCUMENT) or reading.chance_written(lines, noun) > 0.5

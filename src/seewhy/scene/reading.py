@@ -25,12 +25,12 @@ def lines_in(perception: Perception, picture: Picture, box: Box, closer: bool = 
 
 
 def letters_surely_read(lines: list[TextLine]) -> int:
-    """Less those of doubtful lines, which are mostly patterns taken for writing."""
+    """Counts the letters of sure lines, less those of doubtful ones, which are mostly patterns taken for writing."""
     return sum(len(line["text"].replace(" ", "")) * (1 if line["score"] >= _SURE else -1) for line in lines)
 
 
 def sureness(lines: list[TextLine]) -> float:
-    """About the share of the text that is read rightly. A line's score is its letters' mean, so it hides slips."""
+    """Estimates the share of the text that is read rightly. A line's score is its letters' mean, so it hides slips."""
     return float(np.average([line["score"] ** 8 for line in lines], weights=[len(line["text"]) + 1 for line in lines]))
 
 
@@ -62,7 +62,10 @@ def _words(text: str) -> list[str]:
 
 
 def chance_written(lines: list[TextLine], text: str) -> float:
-    """Spaces are ignored, since OCR drops and adds them; a match still has to start and end with a word."""
+    """Gives the chance that the text is written in the lines.
+
+    Spaces are ignored, since OCR drops and adds them; a match still has to start and end with a word.
+    """
     wanted = "".join(_words(text))
     words = [(word, line["score"]) for line in lines for word in _words(line["text"])]
     if not wanted or not words:

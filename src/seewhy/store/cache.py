@@ -68,7 +68,11 @@ class Cache:
         self.misses = 0
 
     def start_request(self, *, reuse: bool, keep: bool = True) -> None:
-        """Without `reuse`, the request sees nothing computed before it. Without either, it stores nothing on disk."""
+        """Sets how the next request uses the cache.
+
+        Without `reuse`, it sees nothing computed before it. Without `reuse` or without `keep`, it stores nothing on
+        disk.
+        """
         self._let_go_if_deleted()
         if not reuse or not self._use_disk:
             self._memory.clear()
@@ -83,7 +87,7 @@ class Cache:
         return self._memory.get(key, lambda: self._stored(key, compute))
 
     def transient(self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
-        """For values too large to be worth storing."""
+        """Caches a value in memory only, for those too large to be worth storing."""
         return self._transient.get(key, compute)
 
     def _stored(self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
@@ -124,7 +128,7 @@ class Cache:
                 remove_database(self._path)
 
     def _let_go_if_deleted(self) -> None:
-        """Someone who deletes the file means its journal too."""
+        """Closes the database if its file was deleted, which removes the journal too, as whoever deleted it meant."""
         if self._connection and not self._path.exists():
             self.close()
 

@@ -42,7 +42,7 @@ def connect(path: Path, schema: str) -> sqlite3.Connection:
 
 
 def connect_to_read(path: Path) -> sqlite3.Connection:
-    """For a full or read-only disk, where SQLite cannot make the index that it keeps beside the file."""
+    """Opens a database read-only, for a full or read-only disk where SQLite cannot make its index beside the file."""
     journal = Path(f"{path}-wal")
     # An immutable file is read without its journal, which must therefore hold nothing.
     is_whole = not journal.exists() or not journal.stat().st_size

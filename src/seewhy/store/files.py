@@ -33,7 +33,7 @@ def set_aside(path: Path, companions: tuple[str, ...] = ()) -> Path:
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A draft that takes the file's place, and its permissions, once it is whole."""
+    """Opens a draft that takes the file's place, and its permissions, once it is whole."""
     if path.exists() and not path.is_file():  # A pipe or device holds nothing to lose.
         with path.open("wb") as stream:
             yield stream

@@ -153,7 +153,7 @@ class RunStore:
         return run
 
     def _runs(self, chosen: str, *parameters: Any) -> list[StoredRun]:
-        """`chosen` selects each `run`, and the `count` that it stands for."""
+        """Loads runs, newest first. The query `chosen` selects each `run`, and the `count` that it stands for."""
         query = f"SELECT id, created, sources, result, count FROM ({chosen}) JOIN runs ON id = run ORDER BY id DESC"
         return [self._parsed(*row) for row in self._rows(query, *parameters)]
 
@@ -242,9 +242,9 @@ class RunStore:
 
     def check(self) -> None:
         """Reads the whole file, and raises `DamagedError` if it is not sound."""
-        for (verdict,) in self._rows("PRAGMA quick_check(1)"):
-            if verdict != "ok":
-                raise DamagedError(self.path, verdict.splitlines()[-1])
+        for (report,) in self._rows("PRAGMA quick_check(1)"):
+            if report != "ok":
+                raise DamagedError(self.path, report.splitlines()[-1])
         for table in ("pictures", "run_pictures", "corrections"):
             self._rows(f"SELECT 1 FROM {table} LIMIT 1")
         for (run,) in self._rows("SELECT id FROM runs WHERE NOT (json_valid(sources) AND json_valid(result))"):

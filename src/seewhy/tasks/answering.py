@@ -1,5 +1,7 @@
 """Answers a question: plans it, runs the program, and fills in the result from what `choose` decides."""
 
+from contextlib import AbstractContextManager
+
 from seewhy.context import RunContext
 from seewhy.core.errors import InputError, ModelError, ProgramError, RefusedError, SandboxLostError
 from seewhy.core.question import Question
@@ -13,35 +15,36 @@ from seewhy.execution.outcome import Outcome
 from seewhy.language import answers
 from seewhy.language.parsing import as_statement, parse
 from seewhy.planning.plan import Plan
+from seewhy.tasks.understanding import understood
 
 _MOST_ALTERNATIVES = 5
 
 
 def ask(context: RunContext, result: Result) -> None:
-    answer(context, question_of(context), result)
+    with question_of(context, result) as question:
+        answer(context, question, result)
 
 
 def holds(context: RunContext, result: Result) -> None:
     """Answers yes or no for `filter`, whatever the wording."""
-    question = question_of(context)
-    if not question.is_binary:
-        if question.form == "number" or question.is_asked:
+    with question_of(context, result) as question:
+        if not question.is_binary and (question.form == "number" or question.is_asked):
             raise InputError(f"filter needs a statement or a yes/no question; for {question.text!r} use ask --each")
-        question = parse(as_statement(question.text))
-    answer(context, question, result)
+        answer(context, question if question.is_binary else parse(as_statement(question.text)), result)
 
 
 def plan_only(context: RunContext, result: Result) -> None:
-    options = context.request.options
-    plan = context.plan(parse(context.request.question), options["task"], options["images"])
-    result.program, result.confidence, result.fallback_reason = plan.program, plan.probability, plan.handed_over
+    task, image_count = context.request.options["task"], context.request.options["images"]
+    with understood(context, result, task, image_count) as question:
+        plan = context.plan(question, task, image_count)
+        result.program, result.confidence, result.fallback_reason = plan.program, plan.probability, plan.handed_over
     if plan.refused:
         raise RefusedError(plan.obstacle or "")
     result.source = "vlm" if plan.handed_over else "program"
 
 
-def question_of(context: RunContext) -> Question:
-    """Checks a request about a scene, and parses its question."""
+def question_of(context: RunContext, result: Result, task: str = "ask") -> AbstractContextManager[Question]:
+    """Checks a request about a scene, and gives its question as understood."""
     request = context.request
     if not context.pictures:
         raise InputError("there is no image to look at")
@@ -49,7 +52,7 @@ def question_of(context: RunContext) -> Question:
         raise InputError(f"the mode must be one of {', '.join(MODES)}, not {request.mode!r}")
     if request.program is None and not request.question.strip():
         raise InputError("the question is empty")
-    return parse(request.question)
+    return understood(context, result, task, len(context.pictures))
 
 
 def answer(context: RunContext, question: Question, result: Result) -> None:
@@ -57,7 +60,7 @@ def answer(context: RunContext, question: Question, result: Result) -> None:
     if request.mode == "program" or (request.program is not None and request.mode == "auto"):
         plan = plan_for(context, question, "ask", result)
         outcome = run_or_fail(context, plan, result)
-        if request.program is None and (mismatch := wrong_type(outcome.execution, question)):
+        if request.program is None and (mismatch := wrong_type(outcome.execution, question, request.task)):
             raise ProgramError(mismatch)
         take_program_answer(scoring.program_candidate(outcome, plan), outcome, result)
         return
@@ -111,7 +114,6 @@ def run_or_fail(context: RunContext, plan: Plan, result: Result, *, is_referring
 
 def _record_steps(context: RunContext, outcome: Outcome, result: Result) -> None:
     result.steps = outcome.execution.trace.steps
-    result.details.pop("failed_line", None)
     if error := outcome.execution.error:
         result.details["failed_line"] = error.line
     if isinstance(error, SandboxLostError):
@@ -122,7 +124,7 @@ def take_program_answer(chosen: Candidate, outcome: Outcome, result: Result) -> 
     execution = outcome.execution
     assert execution.returned
     result.answer, result.source, result.confidence = chosen.answer, "program", chosen.confidence
-    result.value = answers.value_of(chosen.answer, "open") if isinstance(execution.value, str) else execution.value
+    result.value = execution.value
     rivals = {answer: share for answer, share in outcome.shares.items() if answer != chosen.answer}
     result.boxes = [list(region.box) for region in execution.regions]
     alternatives = [Alternative(answer=answer, share=round(share, 2)) for answer, share in rivals.items()]

@@ -1,6 +1,5 @@
 """Alt text and captions: what perception is sure of, chosen for the surrounding text."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,9 +8,9 @@ from seewhy.context import RunContext
 from seewhy.core.boxes import Region, area
 from seewhy.core.errors import InputError
 from seewhy.core.result import Result
-from seewhy.language import nouns, wording
+from seewhy.language import captions, nouns
 from seewhy.language.colors import EVERYDAY_WORDS
-from seewhy.language.phrasing import SPELLED_NUMBERS, as_sentence, gist, listed, plural, with_article
+from seewhy.language.phrasing import as_sentence, gist, listed
 from seewhy.media.images import Picture
 from seewhy.models.roles import VLM
 from seewhy.pragmatics import rsa
@@ -39,9 +38,7 @@ class _Remark:
 def _counted(noun: str, members: list[Region], adjective: str = "") -> str:
     sure = sum(member.score >= BELIEVED for member in members)
     is_exact = sure == sum(member.score >= 0.3 for member in members) and sure <= _MOST_COUNTED
-    if sure == 1:
-        return with_article(f"{adjective} {noun}".strip())
-    return " ".join(filter(None, [SPELLED_NUMBERS[sure] if is_exact else "several", adjective, plural(noun)]))
+    return captions.counted(noun, sure, adjective, is_exact=is_exact)
 
 
 def _remarks(context: RunContext, picture: Picture, kinds: dict[str, list[Region]]) -> list[_Remark]:
@@ -59,15 +56,13 @@ def _remarks(context: RunContext, picture: Picture, kinds: dict[str, list[Region
         ]
         if colors and (shared := np.min(colors, axis=0)).max() > 0.5:
             color = EVERYDAY_WORDS[int(shared.argmax())]
-            remarks.append(
-                _Remark(_counted(noun, members, color), frozenset([color, "color", "colour"]), prominence * 0.9)
-            )
+            remarks.append(_Remark(_counted(noun, members, color), captions.color_topics(color), prominence * 0.9))
     return remarks
 
 
 def _most_relevant(remarks: list[_Remark], article: str) -> list[_Remark]:
-    """A speaker who wants the reader to recover the article's topics, best remark first."""
-    uses = Counter(form for word in wording.words(article.lower()) for form in set(nouns.singulars(word)))
+    """Ranks remarks, best first, as a speaker would who wants the reader to recover the article's topics."""
+    uses = captions.word_uses(article)
     topics = sorted({topic for remark in remarks for topic in remark.topics if uses[topic]})
     weights = np.array([remark.prominence for remark in remarks])
     if topics:
@@ -80,19 +75,12 @@ def _most_relevant(remarks: list[_Remark], article: str) -> list[_Remark]:
 
 def _is_contradicted(context: RunContext, picture: Picture, sentence: str) -> bool:
     """Tells whether a sentence names an object that is believed absent, or gives a count that is all but ruled out."""
-    words, labels = wording.words(sentence.lower()), context.perception.labels()
-    for place, word in enumerate(words):
-        phrase = " ".join(words[max(place - 1, 0) : place + 1])
-        meaning = nouns.meaning_of(phrase, labels) if word in nouns.known_words() else None
-        if not meaning or meaning.scope == "wider" or word in EVERYDAY_WORDS:
-            continue
-        found = objects_of(
-            context.perception, picture, min(meaning.labels) if len(meaning.labels) == 1 else meaning.word
-        )
+    for meaning, numbers in captions.objects_mentioned(sentence, context.perception.labels()):
+        found = objects_of(context.perception, picture, meaning.shared_name)
         at_least = [1.0, *(region.score for region in found.ranked), 0.0]
         if at_least[1] < _RULED_OUT:
             return True
-        for number in wording.numbers_in(" ".join(words[max(place - 2, 0) : place])) - {1}:
+        for number in numbers:
             is_too_many = number >= len(at_least) or at_least[number] < _RULED_OUT
             if is_too_many or (meaning.scope == "same" and at_least[number + 1] > 1 - _RULED_OUT):
                 return True
@@ -106,11 +94,11 @@ def _placed(text: str, members: list[Region], picture: Picture) -> str:
         for side in ("middle", "left", "right")
         if all(layout.side_chance(side, member.box, picture.box) > 0.8 for member in sure)
     )
-    return {"middle": text, None: text}.get(side := next(sides, None), f"{text} on the {side}")
+    return captions.placed(text, next(sides, None))
 
 
 def caption(context: RunContext, result: Result) -> None:
-    [picture] = context.pictures
+    picture = context.picture
     article = context.request.options.get("context", "")
     if len(article) > _LONGEST_CONTEXT:
         raise InputError(f"the context is longer than the limit of {_LONGEST_CONTEXT:,} characters")
@@ -125,7 +113,7 @@ def caption(context: RunContext, result: Result) -> None:
     }
     chosen: dict[str, _Remark] = {}
     for remark in _most_relevant(_remarks(context, picture, kinds), article):
-        chosen.setdefault(max((noun for noun in kinds if remark.text.endswith((noun, plural(noun)))), key=len), remark)
+        chosen.setdefault(captions.noun_counted(remark.text, kinds), remark)
     is_alt = context.request.options.get("purpose", "alt") == "alt"
     names = list(chosen)[: _MOST_KINDS if is_alt else 2]
     sentences = (
@@ -154,6 +142,6 @@ def caption(context: RunContext, result: Result) -> None:
             if line["score"] > 0.9 and len(line["text"]) > 2
         )
     ):
-        sentences.append(f'Text reads "{text[:200]}"')
-    result.answer = " ".join(map(as_sentence, sentences or ["an image in which no object could be made out"]))
+        sentences.append(captions.quoting(text[:200]))
+    result.answer = " ".join(map(as_sentence, sentences or [captions.NO_OBJECT]))
     result.details["calibrated"] = False

@@ -11,7 +11,7 @@ _MOST_LABELS = 1000
 
 
 def classify(context: RunContext, result: Result) -> None:
-    [picture] = context.pictures
+    picture = context.picture
     labels = list(dict.fromkeys(label.strip() for label in context.request.options["labels"] if label.strip()))
     if not 2 <= len(labels) <= _MOST_LABELS:
         raise InputError(f"give 2 to {_MOST_LABELS:,} different labels, separated by commas")

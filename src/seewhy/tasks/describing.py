@@ -7,6 +7,8 @@ from seewhy.context import RunContext
 from seewhy.core.boxes import Box, Region, iou, share_inside
 from seewhy.core.errors import InputError, NotFoundError
 from seewhy.core.result import Description, Result
+from seewhy.language import referring
+from seewhy.language.phrasing import with_article
 from seewhy.media.images import Picture
 from seewhy.pragmatics import rsa
 from seewhy.scene import attributes, objects
@@ -16,6 +18,7 @@ from seewhy.tasks import phrases
 _RATIONALITY = 3.0
 _WORTH_A_SET, _MAY_BE_MISTAKEN_FOR = 0.8, 0.1
 _UNNAMED_CHANCE = 0.3
+_SAME_OBJECT_IOU = 0.4
 
 
 def checked_box(values: Sequence[float], picture: Picture) -> Box:
@@ -27,24 +30,30 @@ def checked_box(values: Sequence[float], picture: Picture) -> Box:
     return x0, y0, x1, y1
 
 
-def everything_in(context: RunContext, picture: Picture) -> list[Region]:
+def everything_in(context: RunContext, picture: Picture, pointed_at: Box | None = None) -> list[Region]:
     """Lists each kind's believed objects and its doubtful ones, best first, with their own names."""
     perception = context.perception
     anything = objects.objects_of(perception, picture, "object")
     if anything.method == "drawing":
         return anything.ranked
-    names = dict.fromkeys(region.name for region in anything.boxes if region.score >= _WORTH_A_SET)
+    names = dict.fromkeys(
+        region.name
+        for region in anything.boxes
+        if region.score >= _WORTH_A_SET or (pointed_at and iou(region.box, pointed_at) >= _SAME_OBJECT_IOU)
+    )
     sets = (objects.objects_of(perception, picture, name) for name in names)
     return sorted((region for found in sets for region in found.ranked), key=lambda region: -region.score)
 
 
 def _object_at(context: RunContext, picture: Picture, box: Box, seen: list[Region]) -> Region:
-    overlapping = [region for region in seen if iou(region.box, box) >= 0.4 and region.score >= _MAY_BE_MISTAKEN_FOR]
+    overlapping = [
+        region for region in seen if iou(region.box, box) >= _SAME_OBJECT_IOU and region.score >= _MAY_BE_MISTAKEN_FOR
+    ]
     if overlapping:
         return max(overlapping, key=lambda region: iou(region.box, box) * region.score**0.3)
     labels = [label for label in context.perception.labels() if label != "n/a"]
     chances = attributes.option_probabilities(
-        context.perception, picture, Region(0, box), [f"a {label}" for label in labels]
+        context.perception, picture, Region(0, box), [with_article(label) for label in labels]
     )
     is_plain = chances.max() > 0.6 and not any(
         share_inside(box, region.box) > 0.9 and region.name == labels[chances.argmax()] for region in seen
@@ -62,7 +71,7 @@ def _phrase_for(context: RunContext, picture: Picture, target: Region, seen: lis
     wordings, fit = list(fits), list(fits.values())
     # The last column stands for a listener who finds that a phrase fits nothing.
     fit = [[*row, max(1 - sum(row), 0.01)] for row in fit]
-    costs = phrases.word_costs(wordings)
+    costs = referring.word_costs(wordings)
     pragmatic = rsa.speaker(fit, 1, costs=costs, rationality=_RATIONALITY)[0]
     literal = rsa.speaker(fit, 0, costs=costs)[0]
     best = max(range(len(wordings)), key=pragmatic.__getitem__)
@@ -75,11 +84,11 @@ def _phrase_for(context: RunContext, picture: Picture, target: Region, seen: lis
 
 
 def describe(context: RunContext, result: Result) -> None:
-    [picture] = context.pictures
+    picture = context.picture
     box = checked_box(context.request.options["box"], picture) if context.request.options.get("box") else None
     if empty := emptiness(context.perception, picture):
         raise NotFoundError(nothing_shown(empty))
-    seen = everything_in(context, picture)
+    seen = everything_in(context, picture, box)
     targets = (
         [_object_at(context, picture, box, seen)]
         if box

@@ -11,7 +11,7 @@ from seewhy.core.boxes import Region, iou
 from seewhy.core.errors import InputError, NotFoundError
 from seewhy.core.odds import softmax
 from seewhy.core.result import Result
-from seewhy.language import nouns
+from seewhy.language import nouns, referring
 from seewhy.language.colors import EVERYDAY_WORDS
 from seewhy.language.descriptions import caption
 from seewhy.language.parsing import parse
@@ -53,7 +53,8 @@ def _image_game(context: RunContext, pictures: list[Picture], names: list[str], 
     utterances = [heard] if heard else []
     for picture in pictures:
         seen = [region for region in everything_in(context, picture) if region.score > 0.5]
-        for region in list({region.name: region for region in reversed(seen)}.values())[-_NAMES_AN_IMAGE:]:
+        best_of_kind = {region.name: region for region in reversed(seen)}.values()
+        for region in sorted(best_of_kind, key=lambda region: -region.score)[:_NAMES_AN_IMAGE]:
             color = EVERYDAY_WORDS[int(attributes.color_probabilities(context.perception, picture, region).argmax())]
             utterances += [region.name] + [f"{color} {region.name}"] * (region.name != "person")
     utterances = list(dict.fromkeys(utterances))
@@ -87,7 +88,7 @@ def _object_game(context: RunContext, picture: Picture, kind: str, heard: str | 
         list(fits),
         [f"{noun} {place}" for place in range(1, len(players) + 1)],
         list(fits.values()),
-        phrases.word_costs(list(fits)),
+        referring.word_costs(list(fits)),
     )
 
 

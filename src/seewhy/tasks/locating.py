@@ -2,9 +2,11 @@
 
 from seewhy.context import RunContext
 from seewhy.core.errors import ModelError, NotFoundError, ProgramError
+from seewhy.core.question import Question
 from seewhy.core.result import Result
 from seewhy.decision import scoring
 from seewhy.execution.outcome import Outcome
+from seewhy.language import referring
 from seewhy.pragmatics import rsa
 from seewhy.scene.objects import BELIEVED
 from seewhy.tasks import answering, phrases
@@ -13,7 +15,11 @@ _RIVAL_SHARE = 0.2
 
 
 def locate(context: RunContext, result: Result) -> None:
-    expression = answering.question_of(context)
+    with answering.question_of(context, result, "locate") as expression:
+        _locate(context, expression, result)
+
+
+def _locate(context: RunContext, expression: Question, result: Result) -> None:
     if context.request.mode == "vlm":
         raise ModelError("the VLM gives no boxes")
     plan = answering.plan_for(context, expression, "locate", result)
@@ -41,9 +47,9 @@ def _rank_matches(outcome: Outcome, result: Result) -> None:
     if max(rivals.values(), default=0) >= _RIVAL_SHARE:
         # Of several matches, the speaker more likely meant one that had no handier description.
         others = phrases.position_fits("one", matches)
-        del others["the one"]
+        del others[referring.definite("one")]
         fit = [[share / max(shares) for share in shares], *others.values()]
-        costs = [0, *(1 + cost for cost in phrases.word_costs(list(others)))]
+        costs = [0, *(1 + cost for cost in referring.word_costs(list(others)))]
         shares = rsa.listener(fit, 2, prior=shares, costs=costs)[0]
         matches, shares = map(
             list, zip(*sorted(zip(matches, shares, strict=True), key=lambda pair: -pair[1]), strict=True)

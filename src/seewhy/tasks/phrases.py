@@ -5,15 +5,14 @@ from functools import partial
 
 from seewhy.core.boxes import Box, Region, area
 from seewhy.execution.sampling import SAMPLE_COUNT, Sample
+from seewhy.language import referring
 from seewhy.language.colors import EVERYDAY_WORDS
-from seewhy.language.wording import ORDINALS
 from seewhy.media.images import Picture
 from seewhy.scene import attributes, layout, objects
 from seewhy.scene.perception import Perception
 
 Fits = dict[str, list[float]]
 _MOST_TO_COLOR, _MOST_LANDMARKS = 5, 4
-_LANDMARK_RELATIONS = ("left of", "right of", "above", "below")
 _CLEAR_LEAD = {"largest": 0.25, "smallest": 0.25, "topmost": 0.3, "bottommost": 0.3, "leftmost": 0.1, "rightmost": 0.1}
 """How far the first must be ahead of the second, in its own size, for people to agree that it is."""
 
@@ -25,8 +24,8 @@ def _size_along(order: str, box: Box) -> float:
 
 
 def position_fits(noun: str, candidates: Sequence[Region]) -> Fits:
-    """Simulates the listener: each phrase's share of the worlds in which it lands clearly on each candidate."""
-    fits: Fits = {f"the {noun}": [candidate.score for candidate in candidates]}
+    """Scores phrases of position and size: the share of the samples in which each lands clearly on each candidate."""
+    fits: Fits = {referring.definite(noun): [candidate.score for candidate in candidates]}
     boxes = [candidate.box for candidate in candidates]
     for index in range(SAMPLE_COUNT):
         sample = Sample(index)
@@ -35,14 +34,11 @@ def position_fits(noun: str, candidates: Sequence[Region]) -> Fits:
             keys = layout.order_keys(order, boxes, lambda _: 0.0)
             ranked = sorted(present, key=keys.__getitem__)
             is_sideways = order in ("leftmost", "rightmost")
-            for rank, place in enumerate(ranked[: min((len(ranked) + 1) // 2, len(ORDINALS)) if is_sideways else 1]):
+            ranks = min((len(ranked) + 1) // 2, referring.MOST_RANKS) if is_sideways else 1
+            for rank, place in enumerate(ranked[:ranks]):
                 gap = min(abs(keys[place] - keys[other]) for other in ranked if other != place)
                 margin = gap / max(_size_along(order, boxes[place]), 1)
-                phrase = (
-                    f"the {ORDINALS[rank]} {noun} from the {order.removesuffix('most')}"
-                    if rank
-                    else f"the {order} {noun}"
-                )
+                phrase = referring.by_order(noun, order, rank)
                 fits.setdefault(phrase, [0.0] * len(boxes))[place] += min(0.5 + 0.5 * margin / lead, 1) / SAMPLE_COUNT
     return fits
 
@@ -56,22 +52,16 @@ def all_fits(perception: Perception, picture: Picture, noun: str, candidates: Se
             int(attributes.color_probabilities(perception, picture, candidate).argmax()) for candidate in candidates
         }
         for color in (EVERYDAY_WORDS[place] for place in sorted(likeliest)):
-            fits[f"the {color} {noun}"] = [
+            fits[referring.definite(noun, color)] = [
                 found.score * attributes.fits(perception, picture, found, color) for found in candidates
             ]
     others = objects.objects_of(perception, picture, "object").boxes
     names = [other.name for other in others if other.score > 0.25]
     landmarks = [other for other in others if other.score > 0.8 and other.name != noun and names.count(other.name) == 1]
     for landmark in landmarks[:_MOST_LANDMARKS]:
-        for relation in _LANDMARK_RELATIONS:
+        for relation in referring.LANDMARK_RELATIONS:
             chance = partial(layout.relation_chance, relation, b=landmark.box, depth=None)
-            fits[f"the {noun} {relation} the {landmark.name}"] = [
+            fits[referring.by_landmark(noun, relation, landmark.name)] = [
                 found.score * landmark.score * chance(found.box) for found in candidates
             ]
     return fits
-
-
-def word_costs(phrases: Sequence[str]) -> list[float]:
-    """Size and height cost a little more: people disagree about them more than about left and right."""
-    vague = ("largest", "smallest", "topmost", "bottommost")
-    return [0.03 * len(words) + 0.15 * any(word in vague for word in words) for words in map(str.split, phrases)]

@@ -33,7 +33,7 @@ class Address:
         return self.socket.with_suffix(".log")
 
     def remove(self) -> None:
-        """Only the lock's holder may."""
+        """Deletes the worker's files. Only the lock's holder may."""
         for path in (self.socket, self.log, self.lock):
             path.unlink(missing_ok=True)
 
@@ -43,7 +43,7 @@ def address_of(home: Path, identity: str) -> Address:
 
 
 def worker_folder(home: Path, *, create: bool = True) -> Path:
-    """Only its owner can enter it. Raises `OSError` if there can be no such folder."""
+    """Gives the workers' folder, which only its owner can enter. Raises `OSError` if there can be no such folder."""
     folder = home / "worker"
     if len(os.fsencode(folder / SOLE_WORKER)) > _LONGEST_SOCKET_PATH:
         folder = Path("/tmp", f"seewhy-{os.getuid()}-{hashlib.sha256(os.fsencode(home)).hexdigest()[:16]}")
@@ -57,7 +57,10 @@ def worker_folder(home: Path, *, create: bool = True) -> Path:
 
 
 def resident_settings(settings: Settings) -> Settings:
-    """Each request says for itself whether to use the cache. With the history off, a worker writes nothing at all."""
+    """Gives the settings that a worker runs with: the cache on, since each request says whether to use it.
+
+    The history's setting stays, since with it off a worker writes nothing at all.
+    """
     return replace(settings, cache=True)
 
 

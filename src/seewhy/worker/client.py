@@ -1,4 +1,4 @@
-"""Carries requests to the resident worker, or to an engine in this process. Imports no model library."""
+"""Sends requests to the resident worker, or to an engine in this process. Imports no model library."""
 
 import contextlib
 import json
@@ -114,7 +114,7 @@ class Session:
 
 
 def _replies(connection: socket.socket, line: bytes) -> Iterator[dict[str, Any]]:
-    """They simply end if the worker does."""
+    """Sends a request's line and yields the replies, which simply end if the worker does."""
     with connection.makefile("rb") as replies, contextlib.suppress(ConnectionError):
         connection.sendall(line)
         yield from (json.loads(reply) for reply in replies if reply.endswith(b"\n"))

@@ -28,7 +28,7 @@ _REQUESTS_BETWEEN_TRIMS = 25
 
 
 class _ClientGone(BaseException):
-    """Not an `Exception`, so that it passes every handler between a progress event and the server."""
+    """The client hung up. It is no `Exception`, so it passes every handler between a progress event and the server."""
 
 
 def _send(connection: socket.socket, **message: Any) -> None:
@@ -44,8 +44,10 @@ def _report(connection: socket.socket, progress: Progress) -> None:
 
 @contextlib.contextmanager
 def _ending_if_abandoned(connection: socket.socket) -> Iterator[None]:
-    """A request stops at its next progress event once its client has gone. One that is stuck, as on a stalled
-    endpoint, would keep every later command waiting, so the worker leaves and the next command starts another.
+    """Ends the worker if a request is still running some seconds after its client has gone.
+
+    A request stops by itself at its next progress event. One that is stuck, as on a stalled endpoint, would keep every
+    later command waiting; this way the next command starts another worker.
     """
     done = threading.Event()
 

@@ -10,15 +10,13 @@ from tokenizers import Tokenizer
 
 from seewhy import fitted
 from seewhy.backends.translator.fidelity import faults
-from seewhy.backends.translator.lexicon import LANGUAGES
 from seewhy.backends.translator.meanings import Meanings
 from seewhy.backends.translator.search import drafts
 from seewhy.backends.translator.tables import MOST_WORDS, closing_mark, load_tables
 from seewhy.core.odds import predict
 from seewhy.language.identification import language_of
+from seewhy.language.replies import LANGUAGES
 from seewhy.runtime.bundle import Bundle
-
-__all__ = ["LANGUAGES", "MiniLmTranslator"]
 
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?=[^\W\d]|[¿¡])|(?<=[。？！])(?=\w)")
 _QUOTATION = re.compile(r'"[^"]+"|“[^”]+”|„[^“”]+[“”]|«[^»]+»|「[^」]+」')

@@ -11,7 +11,6 @@ from typing import Any
 import opencc
 import simplemma
 
-LANGUAGES = ("es", "de", "fr", "pt", "ru", "zh")
 NOUNS = frozenset(
     ("person", "animal", "clothing", "surface", "container", "thing", "stuff", "material", "part", "abstract")
 )

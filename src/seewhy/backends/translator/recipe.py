@@ -12,7 +12,7 @@ from seewhy.backends.translator.network import Pointer
 from seewhy.backends.translator.search import BEAMS
 from seewhy.backends.translator.tables import FEATURES, OFFERS, WEIGHTS, load_tables
 from seewhy.core.arrays import Array
-from seewhy.runtime.recipes import Built, Graph
+from seewhy.runtime.graphs import Built, Graph
 
 Tensors = tuple[torch.Tensor, ...]
 

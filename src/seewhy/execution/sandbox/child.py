@@ -66,7 +66,7 @@ def _plain(value: Any) -> Any:
 
 
 def _shown(value: Any) -> str:
-    """Empty for patches, which the steps show better."""
+    """Writes a line's value briefly. Empty for patches, which the steps show better."""
     first = value[0] if isinstance(value, list) and value else value
     try:
         return "" if isinstance(first, ImagePatch) else reprlib.repr(value)

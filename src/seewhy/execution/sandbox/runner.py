@@ -22,7 +22,7 @@ class Returned:
 
 
 class Sandbox:
-    """Each program gets a process of its own, which it keeps for its variations and further scenes."""
+    """Runs each program in a process of its own, which it keeps for its variations and further scenes."""
 
     def __init__(self) -> None:
         self._spare: ChildProcess | None = None

@@ -1,45 +1,59 @@
-"""The bundled planner's grammar: the API's methods, with strings and numbers drawn from the question."""
+"""The bundled planner's grammar: Python expressions over the API, with real names and fitting types."""
 
 import json
-import re
 from functools import cache
 
 from seewhy.api.reference import TERMS, Entry
 from seewhy.execution.operation import api_entries
-from seewhy.language import wording
 from seewhy.planning.bundled.notation import HAND_OVER
+from seewhy.planning.formatting import ON_THE_SCENE
 
-_RULE_OF_TYPE = {"Patches": "set", "ImagePatch": "one", "int": "count", "bool": "fact", "str": "word"}
+_RULE_OF_TYPE = {
+    "Patches": "set",
+    "ImagePatch": "one",
+    "int": "amount",
+    "float": "amount",
+    "bool": "fact",
+    "str": "name",
+}
 _ARGUMENT_OF_TYPE = {
-    "str": "TEXT",
+    "str": "word",
+    "str | None": "TEXT",
     "int": "NUMBER",
-    "list[str]": '"[" TEXT (", " TEXT)+ "]"',
-    "Patches | ImagePatch": "set",
-    "ImagePatch | Patches": "(one | set)",
+    "list[str]": "words",
+    "ImagePatch": "patch",
+    "ImagePatch | float": "patch",
+    "Patches | ImagePatch": "(group | one)",
+    "ImagePatch | Patches": "(group | one)",
 } | {name: name.upper() for name in TERMS}
-_LEFT_TO_OTHERS = (
-    "simple_query",
-    "llm_query",
-    "verify_property",
-    "sorted_by",
-    "kind",
-    "between",
-    "is_between",
-    "nearest_to",
-    "farthest_from",
-)
-_LONGEST_SPAN = 9
-_ALWAYS_ALLOWED = ("object", "person")
-_ANSWER_WORDS = ("left", "right", "top", "bottom", "above", "below", "behind", "front")
-_STRUCTURE = """
-number: term | number (" + " | " - " | " * " | " // " | " % ") term
-term: count | NUMBER | "len(" set ")" | "abs(" number ")" | "sum(" (number | truth) loop ")"
+_FUNCTIONS = ("distance", "most_common", "least_common")
+_LEFT_OUT = ("llm_query", "verify_property")
+_EXPRESSIONS = r"""
+answer: truth | number | word | words | choice
+choice: (word | number | truth) " if " truth " else " (word | number | truth | choice)
 truth: clause | truth (" and " | " or ") clause
-clause: test | "not " test
-test: fact | number COMPARISON number | word (" == " | " != ") word | one " == " one
-    | ("any(" | "all(") truth loop ")"
-choice: OPTION " if " truth " else " OPTION
+clause: "not "? test
+test: fact | "(" truth ")" | number (COMPARISON number)+ | (word | words | members) EQUALITY (word | words | members)
+    | word (" in " | " not in ") (words | members) | patch EQUALITY patch | one (" in " | " not in ") group
+    | ("any(" | "all(") truth loop ")" | "(" truth ")" EQUALITY "(" truth ")" | fact EQUALITY fact
+number: term | number (" + " | " - " | " * " | " / " | " // " | " % ") term
+term: fact | amount | NUMBER | "(" (number | choice) ")" | "len(" (group | words | members) ")"
+    | ("abs(" | "round(" | "math.ceil(") number ")" | "round(" number ", " NUMBER ")"
+    | ("min(" | "max(") number ((", " number)+ | loop) ")" | "sum(" (number | truth) loop ")"
+    | patch (".width" | ".height" | ".area") | group ".index(" one ")"
+word: name | TEXT | ("min(" | "max(") words ", key=" counter ")"
+words: "[" word ((", " word)+ | loop) "]" | "sorted(" (words | members | word loop) ")"
+members: "set(" (word | number) loop ")"
+counter: "count" | patch ".count"
+group: set | "(" group (" + " group)+ ")" | "[" VARIABLE loop "]"
+one: found | VARIABLE | ("min(" | "max(") group ", key=lambda " VARIABLE ": " number ")"
+loop: (" for " VARIABLE " in " (group | SCENES) (" if " truth)?)+
+VARIABLE: "o" | "p" | "q" | "s"
+SCENES: "scenes"
 COMPARISON: " == " | " != " | " < " | " <= " | " > " | " >= "
+EQUALITY: " == " | " != "
+NUMBER: /[0-9]{1,7}(\.[0-9]{1,3})?/
+TEXT: /" [^"\\\n]{1,140}"/
 """
 
 
@@ -55,47 +69,25 @@ def _call(entry: Entry) -> str | None:
             parts.append(comma + argument)
         else:
             return None
-    return f'{"patch" if entry.owner == "ImagePatch" else "set"} ".{entry.name}(" {" ".join(parts)} ")"'
-
-
-def _strings(texts: tuple[str, ...]) -> str:
-    return " | ".join(json.dumps(f'" {text}"') for text in texts)
+    return f'"{entry.name}(" {" ".join(parts)} ")"'
 
 
 @cache
-def _api_rules() -> str:
+def grammar_for(task: str, has_several_images: bool) -> str:
+    """Writes the grammar in llguidance's Lark dialect."""
     calls: dict[str, list[str]] = {rule: [] for rule in _RULE_OF_TYPE.values()}
     for entry in api_entries():
-        if (
-            entry.owner
-            and entry.returns in _RULE_OF_TYPE
-            and entry.name not in _LEFT_TO_OTHERS
-            and (call := _call(entry))
-        ):
-            calls[_RULE_OF_TYPE[entry.returns]].append(call)
-    rules = [f"{rule}: {' | '.join(options)}" for rule, options in calls.items()]
-    return "\n".join(rules + [f"{name.upper()}: {_strings(values)}" for name, values in TERMS.items()])
+        is_offered = entry.name not in _LEFT_OUT and (entry.owner or entry.name in _FUNCTIONS)
+        if is_offered and entry.returns in _RULE_OF_TYPE and (call := _call(entry)):
+            owner = {"ImagePatch": '(patch ".")', "Patches": 'group "."', "": ""}[entry.owner]
+            may_be_left_out = entry.name in ON_THE_SCENE and not has_several_images
+            calls[_RULE_OF_TYPE[entry.returns]].append(f"{owner}{'?' * may_be_left_out} {call}")
+    start = "one" if task == "locate" else f'"{HAND_OVER}" | answer | "[" answer ((", " answer)+ | loop) "]"'
+    whole = r"SCENES /\[-?[0-9]\]/" if has_several_images else '"scene"'
+    rules = [f"{'found' if rule == 'one' else rule}: {' | '.join(options)}" for rule, options in calls.items()]
+    terms = [f"{name.upper()}: {' | '.join(_quoted(value) for value in values)}" for name, values in TERMS.items()]
+    return "\n".join([f"start: {start}", f"patch: one | {whole}", _EXPRESSIONS, *rules, *terms])
 
 
-def _spans(question: str) -> str:
-    """A regular expression for any run of the question's words."""
-    words = [re.sub(r"[./]", r"\\\g<0>", word) for word in wording.words(question)]
-    runs = (words[start : start + _LONGEST_SPAN] for start in range(len(words)))
-    return "|".join([*("( ".join(run) + ")?" * (len(run) - 1) for run in runs), *_ALWAYS_ALLOWED])
-
-
-def grammar_for(question: str, task: str, image_count: int) -> str:
-    """In llguidance's Lark dialect. `question` is normalised."""
-    numbers = " | ".join(f'"{number}"' for number in sorted(wording.numbers_in(question) | {0, 1}))
-    scenes = "".join(f' | "scenes[{index}]"' for index in range(-1, image_count)) if image_count > 1 else ""
-    loop = '" for scene in scenes"' if image_count > 1 else '" for part in " set'
-    return f"""
-start: "{HAND_OVER}" | {"one" if task == "locate" else "number | truth | word | choice"}
-patch: one | "scene"{scenes or ' | "part"'}
-loop: {loop}
-TEXT: /" ({_spans(question)})"/
-OPTION: TEXT | {_strings(_ANSWER_WORDS)}
-NUMBER: {numbers}
-{_STRUCTURE}
-{_api_rules()}
-"""
+def _quoted(term: str) -> str:
+    return json.dumps(f'" {term}"')

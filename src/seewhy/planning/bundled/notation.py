@@ -9,12 +9,24 @@ import re
 from seewhy.language.wording import normalise
 
 HAND_OVER = "ask"
+STANDS_ALONE = " same"
 _STRING = re.compile(r'" ?([^"]*)"')
 
 
 def prompt_for(question: str, task: str, image_count: int) -> str:
     tag = "Locate" if task == "locate" else "Images" if image_count > 1 else "Question"
-    return f"{tag} {normalise(question)}\n"
+    return f"{tag} {normalise(question, keep_quotes=True)}\n"
+
+
+def follow_up_prompt(question: str, earlier_question: str, earlier_answer: str) -> str:
+    earlier, answer, later = (
+        normalise(text, keep_quotes=True) for text in (earlier_question, earlier_answer, question)
+    )
+    return f"Before {earlier}? {answer}\nThen {later}\nAlone"
+
+
+def follow_up_text(standing_alone: str | None) -> str:
+    return f" {normalise(standing_alone, keep_quotes=True)}" if standing_alone else STANDS_ALONE
 
 
 def to_model_text(expression: str) -> str:

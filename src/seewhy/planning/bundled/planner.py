@@ -1,122 +1,105 @@
-"""The bundled planner: SmolLM2 with our adapter, decoding under the grammar."""
+"""The bundled planner: SmolLM2 with our adapter. It hands over what its likeliest programs disagree about."""
 
-import heapq
-import math
-from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
-import numpy as np
-from llguidance import LLMatcher, LLTokenizer
-
-from seewhy.core.errors import ModelError, RefusedError
-from seewhy.core.odds import softmax
+from seewhy import fitted
+from seewhy.core.errors import RefusedError
+from seewhy.core.odds import logit, predict
 from seewhy.execution.validation import check_program
 from seewhy.language import wording
-from seewhy.language.nouns import known_words
-from seewhy.planning.bundled import coverage, writing
+from seewhy.language.identification import language_of
+from seewhy.planning import synthetic
+from seewhy.planning.bundled import notation
+from seewhy.planning.bundled.decoding import Writer
 from seewhy.planning.bundled.grammar import grammar_for
-from seewhy.planning.bundled.lookahead import Lookahead, likely_copies
-from seewhy.planning.bundled.notation import HAND_OVER, from_model_text, prompt_for
 from seewhy.planning.formatting import as_program, hand_over_program
 from seewhy.planning.plan import Plan
 from seewhy.runtime.bundle import Bundle
-from seewhy.runtime.decoder import Decoder
 
-_MOST_WORDS, _MOST_TOKENS = 48, 110
-_ATTEMPTS = 3
-_LEAST_PROBABILITY = 0.02
-_LEAST_FAMILIAR = 0.4
+_MOST_WORDS = 48
+_MOST_DRAFTS = 4
+_SURE = 0.8
+_SCENES_TO_TRY, _SCENES_TO_COMPARE = 3, 24
+_LEAST_CHANCE = {"ask": 0.5, "locate": 0.1}
+"""`locate` has only a weak fallback, since the VLM gives no boxes."""
+_ONE_LINE = r"start: /[^\n]{1,400}/"
 
 
-Branch = tuple[float, list[int]]
-"""The surprise and tokens of a decision not taken, kept in case the likeliest plan is found wanting."""
+@dataclass
+class Meaning:
+    """Drafts that behave alike. `program` is the likeliest of them, or None for handing over."""
+
+    program: str | None
+    probability: float
 
 
 class BundledPlanner:
     def __init__(self, bundle: Bundle, source: Path) -> None:
-        self._decoder = Decoder(bundle, source)
-        self._end = self._decoder.tokenizer.token_to_id("<|im_end|>")
-        self._vocabulary = LLTokenizer((source / "tokenizer.json").read_text("utf-8"), eos_token=self._end, slices=[])
+        self._writer = Writer(bundle, source)
 
     def plan(self, question: str, task: str, image_count: int) -> Plan:
-        text = wording.normalise(question)
-        reason, probability = _beyond_planning(text), 1.0
-        if task == "ask" and coverage.uses_own_frame(text):
-            reason = "the question is about an object's own left, right or facing, which boxes cannot tell"
-        if not reason:
-            reason = "the planner could not put the question into a program"
-            for attempt, (written, probability) in enumerate(self._expressions(text, task, image_count)):
-                if written == HAND_OVER:
-                    reason = (
-                        reason if attempt else "the question needs more than finding, counting, comparing or reading"
-                    )
-                    break
-                expression = writing.completed(question, written)
-                if missing := coverage.left_out(text, expression):
-                    reason = reason if attempt else f"the planned program left out {' '.join(missing)!r}"
-                    continue
-                program = as_program(expression, image_count)
-                try:
-                    check_program(program)
-                except RefusedError:
-                    continue
-                return Plan(program, probability)
-        return Plan(hand_over_program(question, task, image_count), probability, reason)
+        def handed_over(reason: str, probability: float = 1.0) -> Plan:
+            return Plan(hand_over_program(question, task, image_count), probability, reason)
 
-    def _expressions(self, question: str, task: str, image_count: int) -> Iterator[tuple[str, float]]:
-        """The greedy expression, then those that depart from it where it was least sure."""
-        start = LLMatcher(self._vocabulary, grammar_for(question, task, image_count), log_level=0)
-        if start.is_error():
-            raise ModelError(f"the planner's grammar failed: {start.get_error().splitlines()[0]}")
-        reader = Lookahead(
-            self._decoder,
-            self._decoder.encode(prompt_for(question, task, image_count)),
-            *likely_copies(question, self._decoder.encode),
+        if len(wording.words(question)) > _MOST_WORDS:
+            return handed_over(f"the planner reads at most {_MOST_WORDS} words")
+        if language_of(question) != "en":
+            return handed_over("the planner reads only English")
+        meanings = self.meanings(question, task, image_count)
+        if not meanings:
+            return handed_over("the planner could not put the question into a program")
+        if meanings[0].program is None:
+            reason = "the question needs more than finding, counting, comparing or reading"
+            return handed_over(reason, meanings[0].probability)
+        chance = predict(fitted.load_json("planner")["doubt"], doubt_features(meanings))
+        if chance < _LEAST_CHANCE[task]:
+            return handed_over("the planner was unsure what the question means", chance)
+        return Plan(meanings[0].program, chance)
+
+    def meanings(self, question: str, task: str, image_count: int) -> list[Meaning]:
+        """Drafts programs until one meaning is nearly sure, and gives the meanings, likeliest first."""
+        meanings: list[Meaning] = []
+        drafts = self._writer.texts(
+            notation.prompt_for(question, task, image_count), grammar_for(task, image_count > 1)
         )
-        branches: list[Branch] = [(0.0, [])]
-        for _ in range(_ATTEMPTS):
-            if branches and (finished := self._complete(reader, start.deep_copy(), branches)):
-                yield finished
+        for text, probability in islice(drafts, _MOST_DRAFTS):
+            program = None if text == notation.HAND_OVER else as_program(notation.from_model_text(text), image_count)
+            if program and not _runs(program, image_count):
+                continue
+            same = next((known for known in meanings if _mean_the_same(known.program, program, image_count)), None)
+            if same:
+                same.probability += probability
+            else:
+                meanings.append(Meaning(program, probability))
+            if max(meaning.probability for meaning in meanings) >= _SURE:
+                break
+        return sorted(meanings, key=lambda meaning: -meaning.probability)
 
-    def _complete(self, reader: Lookahead, matcher: LLMatcher, branches: list[Branch]) -> tuple[str, float] | None:
-        surprise, tokens = heapq.heappop(branches)
-        matcher.consume_tokens(tokens)
-        while not matcher.is_stopped() and len(tokens) < _MOST_TOKENS:
-            chosen = matcher.compute_ff_tokens()
-            if not chosen:
-                allowed = np.flatnonzero(np.frombuffer(matcher.compute_logit_bias(), np.uint8))
-                if not len(allowed):
-                    return None
-                probabilities = softmax(
-                    self._decoder.embeddings[allowed].astype(np.float32) @ reader.hidden_after(tokens)
-                )
-                best, *rest = np.argsort(-probabilities)[:3]
-                for place in rest:
-                    if probabilities[place] * math.exp(-surprise) >= _LEAST_PROBABILITY:
-                        heapq.heappush(
-                            branches, (surprise - math.log(probabilities[place]), [*tokens, int(allowed[place])])
-                        )
-                surprise -= math.log(probabilities[best])
-                chosen = [int(allowed[best])]
-            tokens += chosen
-            matcher.consume_tokens(chosen)
-        if matcher.is_error() or not matcher.is_stopped():
-            return None
-        return from_model_text(self._decoder.tokenizer.decode(tokens)), math.exp(-surprise)
+    def standing_alone(self, question: str, earlier_question: str, earlier_answer: str) -> str:
+        if len(wording.words(f"{question} {earlier_question}")) > _MOST_WORDS:
+            return question
+        prompt = notation.follow_up_prompt(question, earlier_question, " ".join(earlier_answer.split()[:8]))
+        text, _ = next(self._writer.texts(prompt, _ONE_LINE), (notation.STANDS_ALONE, 0))
+        is_unchanged = text in (notation.STANDS_ALONE, notation.follow_up_text(question))
+        return question if is_unchanged or not text.strip() else f"{text.strip()[0].upper()}{text.strip()[1:]}?"
 
 
-def _is_english(question: str) -> bool:
-    letters = [letter for letter in question if letter.isalpha()]
-    if not letters or sum(letter.isascii() for letter in letters) < 0.8 * len(letters):
+def doubt_features(meanings: list[Meaning]) -> dict[str, float]:
+    """Describes how the best meaning stands. `training/planner/calibrate.py` fits their weights."""
+    best, *rivals = meanings
+    return {"probability": logit(best.probability, 0.002), "rivals": sum(rival.probability for rival in rivals)}
+
+
+def _runs(program: str, image_count: int) -> bool:
+    try:
+        check_program(program)
+        synthetic.answers_of(program, program, image_count, _SCENES_TO_TRY)
+    except (RefusedError, synthetic.BrokenProgramError):
         return False
-    # One or two strange words may be a name or a typo.
-    familiar = [word in known_words() for word in wording.words(question) if len(word) > 2 and word.isalpha()]
-    return len(familiar) < 3 or sum(familiar) >= _LEAST_FAMILIAR * len(familiar)
+    return True
 
 
-def _beyond_planning(question: str) -> str | None:
-    if not _is_english(question):
-        return "the planner reads only English"
-    if len(wording.words(question)) > _MOST_WORDS:
-        return f"the planner reads at most {_MOST_WORDS} words"
-    return None
+def _mean_the_same(first: str | None, second: str | None, image_count: int) -> bool:
+    return bool(first and second and synthetic.behave_alike(first, second, image_count, _SCENES_TO_COMPARE))

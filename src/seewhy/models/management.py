@@ -33,21 +33,24 @@ def role_table(settings: Settings) -> list[dict[str, str]]:
     return rows
 
 
-def tend_models(settings: Settings, action: str, listener: Listener) -> list[Finding]:
-    """`fetch` settles and loads every role; `upgrade` tries better models first; `check` tries known answers."""
+def manage_models(settings: Settings, action: str, listener: Listener) -> list[Finding]:
+    """Applies an action to every role's model, and reports on each.
+
+    `fetch` settles and loads them; `upgrade` tries better models first; `check` tries known answers.
+    """
     Choices(settings.home).read("roles")  # A damaged record would fail every role alike.
     findings = []
     for role in roles():
         if role.name == "planner" and settings.llm:
             continue
         try:
-            findings.append(_tend(settings, role, action, listener))
+            findings.append(_manage(settings, role, action, listener))
         except SeewhyError as error:
             findings.append(Finding(role.name, str(error), False))
     return findings
 
 
-def _tend(settings: Settings, role: Role[Any], action: str, listener: Listener) -> Finding:
+def _manage(settings: Settings, role: Role[Any], action: str, listener: Listener) -> Finding:
     # A registry for each role, so that only one model is in memory at a time.
     cache = Cache(settings.home / "cache.db", settings.cache_mb, "")
     cache.start_request(reuse=False)

@@ -1,0 +1,205 @@
+"""Made-up scenes on which planned programs can be compared by what they answer, with no model and no pixels."""
+
+import hashlib
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any
+
+from seewhy.api.channel import CHANNEL, Image
+from seewhy.core.errors import NotFoundError
+from seewhy.execution.operation import stubs
+from seewhy.execution.sandbox.namespace import Notes, fresh_namespace
+from seewhy.execution.sandbox.policy import ENTRY_POINT, compile_program
+from seewhy.language.colors import EVERYDAY_WORDS
+from seewhy.language.descriptions import content_stems
+from seewhy.scene import layout
+
+_SIDE = 1000
+_WHOLE = (0, 0, _SIDE, _SIDE)
+_USUAL_COUNTS = (0, 1, 1, 2, 2, 3, 4, 5)
+_MOST_OBJECTS, _MOST_CALLS = 14, 3000
+_NOUN = re.compile(r'\.(?:find|the|count|exists)\("([^"]+)"\)')
+_LIST_OF_NOUNS = re.compile(r"\[([^\]]+)\], key=\w+\.count")
+Thing = dict[str, Any]
+
+
+class BrokenProgramError(Exception):
+    """The program fails for another reason than a missing object."""
+
+
+class _Scene:
+    """A made-up scene that answers operations. Each noun has its own objects; other words hold for each by chance."""
+
+    def __init__(self, seed: int, nouns: Sequence[str], counts: Sequence[int], colors: Sequence[str]) -> None:
+        self._seed, self._nouns, self._counts, self._colors = seed, nouns, counts, colors
+        self._things: dict[int, list[Thing]] = {}
+        self.calls = 0
+
+    def _random(self, *key: object) -> float:
+        return int.from_bytes(hashlib.blake2s(repr((key, self._seed)).encode(), digest_size=4).digest()) / 2**32
+
+    def _one_of(self, options: Sequence[Any], *key: object) -> Any:
+        return options[int(self._random(*key) * len(options))]
+
+    def _everything(self, image: int) -> list[Thing]:
+        if image not in self._things:
+            self._things[image] = [
+                {"image": image, "box": self._box(image, noun, number), "name": noun, "score": 1.0}
+                for noun in self._nouns
+                for number in range(self._one_of(self._counts, image, noun))
+            ]
+        return self._things[image]
+
+    def _box(self, *key: object) -> list[int]:
+        x, y, width, height = (self._random(*key, part) for part in range(4))
+        return [int(750 * x), int(750 * y), int(750 * x + 40 + 210 * width), int(750 * y + 40 + 210 * height)]
+
+    def _color(self, thing: Thing) -> str:
+        return self._one_of(self._colors, thing["box"], "color")
+
+    def _fits(self, thing: Thing, words: str) -> bool:
+        def holds(stem: str) -> bool:
+            if stem in EVERYDAY_WORDS:
+                return stem == self._color(thing)
+            return stem == thing["name"] or self._random(thing["box"], stem) < (0.15 if stem in self._nouns else 0.6)
+
+        return all(map(holds, content_stems(words)))
+
+    def _depth(self, box: Sequence[float]) -> float:
+        return 1 + self._random(list(box), "depth")
+
+    def _is_related(self, thing: Thing, relation: str, others: Any) -> bool:
+        def holds(a: Any, b: Any) -> bool:
+            # Random boxes seldom touch, so contact is drawn by chance.
+            if relation in ("on", "inside", "touching", "containing"):
+                pair = {"containing": (b, a), "touching": sorted((a, b))}.get(relation, (a, b))
+                return self._random(*pair, "touching" if relation == "touching" else "in") < 0.4
+            return layout.relation_chance(relation, a, b, self._depth) > 0.3
+
+        return any(other["box"] != thing["box"] and holds(thing["box"], other["box"]) for other in _listed(others))
+
+    def _find(self, patch: Thing, name: str) -> list[Thing]:
+        def is_inside(thing: Thing) -> bool:
+            return not patch["name"] or self._is_related(thing, "inside", patch)
+
+        return [thing for thing in self._everything(patch["image"]) if is_inside(thing) and self._fits(thing, name)]
+
+    def _sorted(self, things: list[Thing], order: str) -> list[Thing]:
+        keys = layout.order_keys(order, [thing["box"] for thing in things], self._depth) if things else []
+        return [things[place] for place in sorted(range(len(things)), key=keys.__getitem__)]
+
+    def __call__(self, operation: str, given: list[Any], named: dict[str, Any]) -> dict[str, Any]:
+        self.calls += 1
+        if self.calls > _MOST_CALLS:
+            raise BrokenProgramError
+        owner, *rest = [*given, *named.values()]
+        tests: dict[str, Callable[[Thing], bool]] = {
+            "where": lambda thing: all(self._fits(thing, words) for words in rest),
+            "related": lambda thing: self._is_related(thing, *rest),
+            "at": lambda thing: layout.side_chance(rest[0], thing["box"], _WHOLE) > 0.5,
+            "between": lambda thing: layout.between_chance(thing["box"], rest[0]["box"], rest[1]["box"]) > 0.2,
+            "touching_edge": lambda thing: self._random(thing["box"], *rest) < 0.5,
+        }
+        negated = {"where_not": "where", "not_related": "related", "clear_of_edge": "touching_edge"}
+        of_one = {"matches": "where", "is_related": "related", "is_at": "at", "is_between": "between", "all": "where"}
+        if operation in of_one:
+            return {"value": all(map(tests[of_one[operation]], _some(_listed(owner))))}
+        if operation in tests or operation in negated:
+            test = tests[negated.get(operation, operation)]
+            return _patches([thing for thing in _listed(owner) if test(thing) != (operation in negated)])
+        return self._other(operation, owner, rest)
+
+    def _other(self, operation: str, owner: Any, rest: list[Any]) -> dict[str, Any]:
+        match operation:
+            case "find":
+                return _patches(self._find(owner, *rest))
+            case "exists":
+                return {"value": bool(self._find(owner, *rest))}
+            case "the" | "one":
+                things = self._find(owner, *rest) if rest else _listed(owner)
+                return {"patch": _some(self._sorted(things, "largest"))[0]}
+            case "sorted_by":
+                return _patches(self._sorted(_listed(owner), *rest))
+            case "pick":
+                order, place = rest[0], rest[1] if len(rest) > 1 else 1
+                return {"patch": _some(self._sorted(_listed(owner), order)[place - 1 :])[0]}
+            case "nearest_to" | "farthest_from":
+                others = _some([thing for thing in _listed(owner) if thing["box"] != rest[0]["box"]])
+                extreme = min if operation == "nearest_to" else max
+                return {"patch": extreme(others, key=lambda thing: layout.distance(thing["box"], rest[0]["box"]))}
+            case "best_text_match":
+                return {"value": max(rest[0], key=lambda option: self._random(owner["box"], content_stems(option)))}
+            case "color":
+                return {"value": self._color(owner)}
+            case "kind":
+                return {"value": owner["name"]}
+            case "compute_depth":
+                return {"value": self._depth(owner["box"])}
+            case "says":
+                return {"value": self._random(owner["box"], re.findall(r"\w+", rest[0].lower())) < 0.5}
+        return {"value": f"{operation} {int(1e9 * self._random(owner))}"}
+
+
+def _listed(value: Any) -> list[Thing]:
+    return value if isinstance(value, list) else value.get("patches", [value])
+
+
+def _some(things: list[Thing]) -> list[Thing]:
+    if not things:
+        raise NotFoundError("nothing was found")
+    return things
+
+
+def _patches(things: list[Thing]) -> dict[str, Any]:
+    return {"patches": things, "name": "object"}
+
+
+def _comparable(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [_comparable(item) for item in value]
+    if isinstance(value, str):
+        return content_stems(value) or value
+    return float(value) if type(value) in (int, float) else repr(value)
+
+
+def answers_of(program: str, context: str, image_count: int, scene_count: int) -> list[Any]:
+    """Runs a program on scenes made for the words of `context`. None stands for a missing object.
+
+    The program runs in this process, so it must be one that the grammar allows, or the project's own.
+    """
+    listed = [noun for nouns in _LIST_OF_NOUNS.findall(context) for noun in re.findall(r'"([^"]+)"', nouns)]
+    nouns = sorted({stem for name in _NOUN.findall(context) + listed for stem in content_stems(name)[-1:]} | {"other"})
+    stated = {int(number) for number in re.findall(r"\b\d\d?\b", context)}
+    counts = [*_USUAL_COUNTS, *(near for number in stated for near in (number, number + 1) if near <= _MOST_OBJECTS)]
+    colors = sorted({"red", "blue", *(word for word in EVERYDAY_WORDS if word in context)})
+    entry, images = _entry_point(program), [Image(index, _SIDE, _SIDE) for index in range(image_count)]
+    answers: list[Any] = []
+    for seed in range(scene_count):
+        CHANNEL.set(_Scene(seed, nouns, counts, colors))
+        try:
+            answers.append(_comparable(entry(images if image_count > 1 else images[0])))
+        except (NotFoundError, ZeroDivisionError, ValueError):
+            answers.append(None)
+        except (TypeError, NameError, AttributeError, LookupError, ArithmeticError) as error:
+            raise BrokenProgramError(repr(error)) from None
+    return answers
+
+
+@lru_cache(maxsize=16)
+def _entry_point(program: str) -> Callable[[Any], Any]:
+    namespace = fresh_namespace(Notes(), stubs())
+    exec(compile_program(program), namespace)
+    return namespace[ENTRY_POINT]
+
+
+def behave_alike(first: str, second: str, image_count: int, scene_count: int = 60) -> bool:
+    """Tells whether two programs give the same answer on every scene where both give one, and there is such a scene."""
+    if first == second:
+        return True
+    try:
+        ours, theirs = (answers_of(program, first + second, image_count, scene_count) for program in (first, second))
+    except BrokenProgramError:
+        return False
+    both = [(a, b) for a, b in zip(ours, theirs, strict=True) if a is not None and b is not None]
+    return bool(both) and all(a == b for a, b in both)
