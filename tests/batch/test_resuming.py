@@ -133,7 +133,7 @@ def test_a_mistyped_model_costs_no_earlier_result(batch, models, tmp_path, monke
 
     batch(tmp_path / "out.jsonl")
     before = (tmp_path / "out.jsonl").read_bytes()
-    monkeypatch.setattr(models, "identity", refuse)
+    monkeypatch.setattr(models, "assigned", refuse)
     with pytest.raises(ModelSettingError):
         batch(tmp_path / "out.jsonl", "vlm")
     assert (tmp_path / "out.jsonl").read_bytes() == before

@@ -3,9 +3,8 @@
 import pytest
 
 from seewhy.backends.translator.fidelity import faults
-from seewhy.backends.translator.lexicon import LANGUAGES
 from seewhy.backends.translator.tables import load_tables
-from seewhy.language.replies import yes_or_no
+from seewhy.language.replies import LANGUAGES, yes_or_no
 
 
 def read(text):

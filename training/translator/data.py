@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 import torch
 
-from seewhy.backends.translator.lexicon import CLOSED, LANGUAGES, NOUNS, Entry, Lexicon, Word
+from seewhy.backends.translator.lexicon import CLOSED, NOUNS, Entry, Lexicon, Word
 from seewhy.backends.translator.meanings import Meanings
 from seewhy.backends.translator.tables import END, MISSING, OFFERS, Offer, Tables, closing_mark, feature_names
 from seewhy.core.arrays import Array
+from seewhy.language.replies import LANGUAGES
 from training.translator import english
 from training.translator.imitations import Imitations
 from training.translator.variations import Pair, Variations

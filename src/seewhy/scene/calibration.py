@@ -13,6 +13,7 @@ Evidence = dict[str, Array]
 """Each measure, with a value for every box."""
 _SAME_OBJECT_IOU = 0.7
 _MOST_CANDIDATES = 300
+_RELABELLED = 0.85
 RELATIVE_MEASURES = ("relative", "overlaps_relative", "inside_relative", "holds_relative", "holds_peers")
 
 
@@ -82,7 +83,9 @@ def calibrated(looks: list[Detections], model: Assigned) -> Detections:
     """Gives the looks' distinct boxes, each scored by the chance that it is real."""
     found, evidence = candidates(looks)
     if fits := fitted.load_json("detectors").get(model.name):
-        return found.rescored(sigmoids(log_odds_from(evidence, fits[len(looks) - 1])))
+        chances = sigmoids(log_odds_from(evidence, fits[len(looks) - 1]))
+        # A dog that is less surely also a cat is one animal.
+        return found.rescored(np.where(evidence["other_label"] > _RELABELLED, chances.clip(max=0.45), chances))
     return found.rescored(sigmoids(_unfitted_log_odds(found, evidence, len(looks), model.capabilities.even_score)))
 
 
