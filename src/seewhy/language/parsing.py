@@ -28,7 +28,7 @@ _COUNTING = re.compile(
 )
 _NUMBER = rf"(?:\d+|{'|'.join(NUMBER_WORDS)})"
 _CHOICE_OF_NUMBERS = re.compile(
-    rf"(?:(?:are there|is there|is it|do you see) )?{_NUMBER}(?: [a-z]+){{1,3}},? or {_NUMBER}"
+    rf"(?:(?:are there|is there|is it|do you see) )?{_NUMBER}((?: [a-z]+){{1,3}}),? or {_NUMBER}"
 )
 _VERB = re.compile(r"\b(?:is|are|isn't|aren't|was|were|has|have|contains?|shows?|says?|reads|there's|outnumber|can)\b")
 _WANTS_SENTENCE = re.compile(
@@ -83,7 +83,7 @@ def _answer_form(question: str) -> AnswerForm:
     """What sort of answer the wording calls for, which decides how the VLM is asked."""
     whole = wording.normalise(wording.without_quotations(question))
     text = _COURTESY.sub("", whole)
-    if _COUNTING.search(text) or offers_numbers(whole):
+    if _COUNTING.search(text) or as_count(whole):
         return "number"
     if re.search(r"\byes ?(?:or|/) ?no\b|\btrue or false\b|^(?:if|whether)\b", text):
         return "yes_no"
@@ -102,12 +102,10 @@ def _answer_form(question: str) -> AnswerForm:
     return "statement" if is_sentence and "tell me" not in whole else "open"
 
 
-def offers_numbers(question: str) -> bool:
-    """Tells whether a question asks for a count by offering numbers, as "Two planes or one?" does.
-
-    "Two or three planes?" does not: it may be happy with either.
-    """
-    return bool(_CHOICE_OF_NUMBERS.fullmatch(_COURTESY.sub("", wording.normalise(question))))
+def as_count(question: str) -> str | None:
+    """Rewords "Two planes or one?" as the count that it asks for. "Two or three planes?" may be happy with either."""
+    offered = _CHOICE_OF_NUMBERS.fullmatch(_COURTESY.sub("", wording.normalise(question)))
+    return offered and f"How many{offered[1]} are there?"
 
 
 def _choices(plain: str) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from seewhy.core.odds import logit, predict
 from seewhy.execution.validation import check_program
 from seewhy.language import wording
 from seewhy.language.identification import language_of
+from seewhy.language.parsing import as_count
 from seewhy.planning import synthetic
 from seewhy.planning.bundled import notation
 from seewhy.planning.bundled.decoding import Writer
@@ -47,7 +48,7 @@ class BundledPlanner:
             return handed_over(f"the planner reads at most {_MOST_WORDS} words")
         if language_of(question) != "en":
             return handed_over("the planner reads only English")
-        meanings = self.meanings(question, task, image_count)
+        meanings = self.meanings(as_count(question) or question, task, image_count)
         if not meanings:
             return handed_over("the planner could not put the question into a program")
         if meanings[0].program is None:
