@@ -26,6 +26,10 @@ class ModelSettingError(SeewhyError):
     kind = "setting"
 
 
+def one_line(error: Exception, longest: int) -> str:
+    return " ".join(str(error).split())[:longest] or type(error).__name__
+
+
 @contextmanager
 def as_model_error(what: str) -> Iterator[None]:
     """Turns any exception into a one-line `ModelError`.
@@ -37,7 +41,7 @@ def as_model_error(what: str) -> Iterator[None]:
     except SeewhyError:
         raise
     except Exception as error:
-        raise ModelError(f"{what}: {' '.join(str(error).split())[:300] or type(error).__name__}") from error
+        raise ModelError(f"{what}: {one_line(error, 300)}") from error
 
 
 class WorkerError(SeewhyError):

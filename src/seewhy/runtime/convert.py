@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from seewhy.core.errors import one_line
 from seewhy.runtime.bundle import FLOAT32_MARK, ExportedBundle, import_openvino
 from seewhy.runtime.failures import is_passing
 from seewhy.runtime.graphs import Graph, Recipe
@@ -70,4 +71,4 @@ if __name__ == "__main__":
         with torch.no_grad():
             convert(pkgutil.resolve_name(sys.argv[1]), Path(sys.argv[2]), Path(sys.argv[3]))
     except Exception as error:
-        sys.exit(f"\n{' '.join(str(error).split())[:400] or type(error).__name__}")
+        sys.exit(f"\n{one_line(error, 400)}")

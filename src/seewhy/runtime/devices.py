@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from seewhy.core.errors import ModelSettingError
+from seewhy.core.errors import ModelSettingError, one_line
 from seewhy.runtime.failures import PassingError, is_out_of_memory
 
 Loaded = TypeVar("Loaded")
@@ -81,12 +81,8 @@ def _fault_of(device: str) -> str:
         with warnings.catch_warnings(action="ignore"):
             torch.ones(2, device=device).sum().item()
     except (RuntimeError, AssertionError, torch.cuda.DeferredCudaCallError) as error:
-        return _one_line(error)
+        return one_line(error, 200)
     return ""
-
-
-def _one_line(error: Exception) -> str:
-    return " ".join(str(error).split())[:200] or type(error).__name__
 
 
 class Placed(Generic[Loaded]):
@@ -115,7 +111,7 @@ class Placed(Generic[Loaded]):
             if self.device == "cpu":
                 raise
             fault = "ran out of memory" if is_out_of_memory(error) else "failed"
-            trouble = f"{self._name} {fault} on {self.device} ({_one_line(error)})"
+            trouble = f"{self._name} {fault} on {self.device} ({one_line(error, 200)})"
         # Only past the handler does the traceback let go of the tensors.
         if self._may_move:
             self._model = None
