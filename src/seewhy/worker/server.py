@@ -68,8 +68,10 @@ def _ending_if_abandoned(connection: socket.socket) -> Iterator[None]:
 
 
 def _mark_used(address: Address) -> None:
+    # The kernel's own timestamps move in ticks of some milliseconds, so two quick requests could tie.
+    now = time.time_ns()
     with contextlib.suppress(OSError):
-        os.utime(address.lock)
+        os.utime(address.lock, ns=(now, now))
 
 
 def serve(settings: Settings, identity: str) -> None:
