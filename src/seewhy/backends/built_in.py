@@ -1,6 +1,7 @@
 """Registers the back ends that ship with seewhy."""
 
 from seewhy.backends import (
+    blip,
     depth_anything,
     detr,
     dinov2,
@@ -20,7 +21,8 @@ from seewhy.plugins import Register, hookimpl
 
 @hookimpl
 def register_backends(register: Register) -> None:
-    for module in (planner, yolo, detr, owl, siglip, depth_anything, dinov2, smolvlm, rapidocr, smollm, translator):
+    seeing = (yolo, detr, owl, siglip, depth_anything, dinov2, smolvlm, blip, rapidocr)
+    for module in (planner, *seeing, smollm, translator):
         register(module.BACKEND)
     for chat in (endpoint, transformers_chat):
         register(chat.VLM_BACKEND, chat.LLM_BACKEND)

@@ -7,6 +7,7 @@ from PIL.Image import Image
 
 from seewhy.media.images import open_picture
 from seewhy.models.roles import (
+    Answerer,
     DepthEstimator,
     Detector,
     Finder,
@@ -48,6 +49,10 @@ def puts_the_astronaut_in_front(estimator: DepthEstimator) -> bool:
 def names_the_cat(vlm: VisionLanguageModel) -> bool:
     reply = vlm.reply([View(("check",), lambda: _sample("cat.jpg"))], "What animal is this? Answer briefly.", (), False)
     return "cat" in reply.text.lower()
+
+
+def answers_about_the_cat(answerer: Answerer) -> bool:
+    return answerer.answer(answerer.encode(_sample("cat.jpg")), "What animal is this?").text == "cat"
 
 
 def reads_the_sign(reader: TextReader) -> bool:

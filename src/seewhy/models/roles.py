@@ -81,6 +81,18 @@ class VisionLanguageModel(Protocol):
         """Answers the prompt, with one of the options if there are any."""
 
 
+class Answerer(Protocol):
+    """A quick model that answers English questions about a photo in a word or two. It neither reads nor explains."""
+
+    def encode(self, image: Image) -> Array:
+        """Computes what the other methods need of an image, whatever the question."""
+
+    def answer(self, encoded: Array, question: str) -> Reply: ...
+
+    def chances(self, encoded: Array, question: str, options: Sequence[str]) -> list[float]:
+        """Gives each option's probability of being the whole answer. They need not add up to one."""
+
+
 class LanguageModel(Protocol):
     def complete(self, messages: list[dict[str, str]], max_tokens: int) -> str: ...
 
@@ -96,5 +108,6 @@ MATCHER = Role[Matcher]("matcher", "compares crops with words")
 DEPTH = Role[DepthEstimator]("depth", "tells near from far")
 TEXT = Role[TextReader]("text", "reads text")
 VLM = Role[VisionLanguageModel]("vlm", "answers when code cannot")
+ANSWERER = Role[Answerer]("answerer", "gives quick, short answers")
 LLM = Role[LanguageModel]("llm", "answers llm_query")
 TRANSLATOR = Role[Translator]("translator", "puts questions into English")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from seewhy.core.arrays import Array
 from seewhy.core.boxes import Box, area
 from seewhy.core.errors import ModelError
 from seewhy.core.question import Question
@@ -10,7 +11,7 @@ from seewhy.language import answers, wording
 from seewhy.language.colors import EVERYDAY_WORDS, everyday_word
 from seewhy.language.parsing import parse
 from seewhy.media.images import Picture
-from seewhy.models.roles import VLM, View
+from seewhy.models.roles import ANSWERER, VLM, View
 from seewhy.prompts import load_prompts
 from seewhy.scene.perception import Perception
 from seewhy.scene.reading import lines_in
@@ -64,6 +65,25 @@ def _ask_which_color(perception: Perception, shown: Shown, question: Question, s
 
 def view_of(picture: Picture, box: Box, *, detailed: bool = False) -> View:
     return View((picture.digest, tuple(map(round, box))), lambda: picture.crop(box, 0.1), detailed)
+
+
+def chance_of_yes(perception: Perception, picture: Picture, box: Box, question: str) -> float:
+    """Gives the answerer's chance of "yes" to a question about a box, seen with some of its surroundings."""
+    yes, no = chances_of(perception, picture, box, question, ("yes", "no"))
+    return (yes + 1e-12) / (yes + no + 2e-12)
+
+
+def chances_of(
+    perception: Perception, picture: Picture, box: Box, question: str, options: Sequence[str]
+) -> list[float]:
+    """Gives the answerer's probability of each option as its whole answer. They need not add up to one."""
+    view = view_of(picture, box)
+    key = ("chances", view.key, question, tuple(options))
+    return perception.once(ANSWERER, key, lambda model: model.chances(_encoded(perception, view), question, options))
+
+
+def _encoded(perception: Perception, view: View) -> Array:
+    return perception.once(ANSWERER, ("encoded", view.key), lambda model: model.encode(view.render()))
 
 
 def chance_of_seeing(perception: Perception, picture: Picture, noun: str) -> float:
