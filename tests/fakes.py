@@ -30,6 +30,11 @@ class FakeModels:
         self.vlm_answer = ("maybe", 0.5)
         self.vlm_answers = {}
         """By the opening of the prompt."""
+        self.quick_answer = ("maybe", 0.1)
+        self.yes_chances = {}
+        """The answerer's, by a part of the question; 0.5 for any other."""
+        self.option_chances = {}
+        """The answerer's, by option; 0.01 for any other."""
         self.capabilities = {"vlm": Capabilities(0.5, is_suggestible=True), "llm": Capabilities(0.3)}
         self.lines, self.faint_lines = [], []
         self.broken = set()
@@ -83,6 +88,13 @@ class FakeModels:
     def reply(self, views, prompt, options, long):
         self.prompts.append(prompt)
         return next((answer for start, answer in self.vlm_answers.items() if prompt.startswith(start)), self.vlm_answer)
+
+    def answer(self, encoded, question):
+        return self.quick_answer
+
+    def chances(self, encoded, question, options):
+        yes = next((chance for part, chance in self.yes_chances.items() if part in question), 0.5)
+        return [({"yes": yes, "no": 1 - yes} | self.option_chances).get(option, 0.01) for option in options]
 
     def complete(self, messages, max_tokens):
         return "Paris.\nIt is large."
