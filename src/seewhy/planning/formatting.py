@@ -12,9 +12,13 @@ from typing import Any
 from seewhy.execution.operation import api_entries
 from seewhy.language.phrasing import plural
 
-ON_THE_SCENE = ("find", "the", "count", "exists", "says", "read_text")
+ON_THE_SCENE = (
+    "find", "the", "count", "exists", "says", "read_text", "find_text", "read_value", "read_number", "value_is",
+    "days_between", "read_values", "read_numbers", "read_labels", "ranked_labels", "label_of",
+)  # fmt: skip
 """The methods that a planned expression may call with no owner."""
 _NAMING_A_NOUN = ("find", "the", "count")
+_YIELDING = {"find_text": "word", "read_numbers": "number"}
 _LOOPS = (ast.ListComp, ast.GeneratorExp, ast.Lambda)
 _RESERVED = {
     *keyword.kwlist,
@@ -155,6 +159,8 @@ class _Namer(ast.NodeTransformer):
         while _method(node):
             if _method(node) in _NAMING_A_NOUN and node.args and isinstance(node.args[0], ast.Constant):
                 return str(node.args[0].value)
+            if _method(node) in _YIELDING:
+                return _YIELDING[_method(node)]
             node = node.func.value
         return "object"
 

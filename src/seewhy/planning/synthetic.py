@@ -138,7 +138,28 @@ class _Scene:
                 return {"value": self._depth(owner["box"])}
             case "says":
                 return {"value": self._random(owner["box"], re.findall(r"\w+", rest[0].lower())) < 0.5}
+            case "find_text":
+                return _patches(self._find(owner, *rest) or self._find(owner, "other"))
+        if (value := self._read(operation, owner, [content_stems(words) or words for words in rest])) is not None:
+            return {"value": value}
         return {"value": f"{operation} {int(1e9 * self._random(owner))}"}
+
+    def _read(self, operation: str, owner: Thing, words: list[Any]) -> Any:
+        """Makes up what is written at a label. It depends on the first label alone, since a column only narrows it."""
+        numbers = [round(10 ** (4 * self._random(owner, place) - 1), 2) for place in range(6)]
+        labels = [f"label{place}" for place in range(len(numbers))]
+        number = round(10 ** (4 * self._random(owner, words[:1]) - 1), 2)
+        return {
+            "read_value": number,
+            "read_number": number,
+            "value_is": self._random(owner, words) < 0.5,
+            "days_between": int(100 * (self._random(owner, words[1:]) - self._random(owner, words[:1]))),
+            "label_of": f"label{number}",
+            "read_values": [f"value{number * place}" for place in range(len(numbers))],
+            "read_numbers": numbers,
+            "read_labels": labels,
+            "ranked_labels": [label for _, label in sorted(zip(numbers, labels, strict=True), reverse=True)],
+        }.get(operation)
 
 
 def _listed(value: Any) -> list[Thing]:

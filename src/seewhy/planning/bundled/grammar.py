@@ -15,6 +15,8 @@ _RULE_OF_TYPE = {
     "float": "amount",
     "bool": "fact",
     "str": "name",
+    "list[str]": "names",
+    "list[float]": "amounts",
 }
 _ARGUMENT_OF_TYPE = {
     "str": "word",
@@ -29,20 +31,24 @@ _ARGUMENT_OF_TYPE = {
 _FUNCTIONS = ("distance", "most_common", "least_common")
 _LEFT_OUT = ("llm_query", "verify_property")
 _EXPRESSIONS = r"""
-answer: truth | number | word | words | choice
+answer: truth | number | word | words | amounts | choice
 choice: (word | number | truth) " if " truth " else " (word | number | truth | choice)
 truth: clause | truth (" and " | " or ") clause
 clause: "not "? test
 test: fact | "(" truth ")" | number (COMPARISON number)+ | (word | words | members) EQUALITY (word | words | members)
     | word (" in " | " not in ") (words | members) | patch EQUALITY patch | one (" in " | " not in ") group
     | ("any(" | "all(") truth loop ")" | "(" truth ")" EQUALITY "(" truth ")" | fact EQUALITY fact
+    | amounts EQUALITY "sorted(" amounts ")"
 number: term | number (" + " | " - " | " * " | " / " | " // " | " % ") term
 term: fact | amount | NUMBER | "(" (number | choice) ")" | "len(" (group | words | members) ")"
     | ("abs(" | "round(" | "math.ceil(") number ")" | "round(" number ", " NUMBER ")"
     | ("min(" | "max(") number ((", " number)+ | loop) ")" | "sum(" (number | truth) loop ")"
     | patch (".width" | ".height" | ".area") | group ".index(" one ")"
-word: name | TEXT | ("min(" | "max(") words ", key=" counter ")"
-words: "[" word ((", " word)+ | loop) "]" | "sorted(" (words | members | word loop) ")"
+    | ("sum(" | "min(" | "max(" | "len(" | "np.mean(" | "np.median(") numbers ")" | numbers PLACE
+    | "sum(" "n" COMPARISON number " for " "n" " in " amounts ")"
+numbers: amounts | "sorted(" amounts ")" END?
+word: name | TEXT | names PLACE | ("min(" | "max(") words ", key=" counter ")"
+words: names | "[" word ((", " word)+ | loop) "]" | "sorted(" (words | members | word loop) ")"
 members: "set(" (word | number) loop ")"
 counter: "count" | patch ".count"
 group: set | "(" group (" + " group)+ ")" | "[" VARIABLE loop "]"
@@ -50,6 +56,8 @@ one: found | VARIABLE | ("min(" | "max(") group ", key=lambda " VARIABLE ": " nu
 loop: (" for " VARIABLE " in " (group | SCENES) (" if " truth)?)+
 VARIABLE: "o" | "p" | "q" | "s"
 SCENES: "scenes"
+PLACE: /\[-?[0-9]\]/
+END: /\[(-[1-9]:|:[1-9])\]/
 COMPARISON: " == " | " != " | " < " | " <= " | " > " | " >= "
 EQUALITY: " == " | " != "
 NUMBER: /[0-9]{1,7}(\.[0-9]{1,3})?/
@@ -83,7 +91,7 @@ def grammar_for(task: str, has_several_images: bool) -> str:
             may_be_left_out = entry.name in ON_THE_SCENE and not has_several_images
             calls[_RULE_OF_TYPE[entry.returns]].append(f"{owner}{'?' * may_be_left_out} {call}")
     start = "one" if task == "locate" else f'"{HAND_OVER}" | answer | "[" answer ((", " answer)+ | loop) "]"'
-    whole = r"SCENES /\[-?[0-9]\]/" if has_several_images else '"scene"'
+    whole = "SCENES PLACE" if has_several_images else '"scene"'
     rules = [f"{'found' if rule == 'one' else rule}: {' | '.join(options)}" for rule, options in calls.items()]
     terms = [f"{name.upper()}: {' | '.join(_quoted(value) for value in values)}" for name, values in TERMS.items()]
     return "\n".join([f"start: {start}", f"patch: one | {whole}", _EXPRESSIONS, *rules, *terms])
