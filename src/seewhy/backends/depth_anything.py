@@ -4,6 +4,7 @@ import math
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PIL import Image
 
 from seewhy.backends import known_answers
@@ -13,6 +14,9 @@ from seewhy.models.roles import DEPTH
 from seewhy.runtime.bundle import Bundle
 from seewhy.runtime.graphs import Built, Graph, Tensors
 from seewhy.runtime.pixels import as_input, size_with_area
+
+_FARTHEST_TO_NEAREST = 7
+"""The median over everyday photos by the DINOv2 head, whose depths the spatial relations were set on."""
 
 
 def export_depth(source: Path) -> Built:
@@ -48,10 +52,16 @@ class TransformersDepth:
         facts = self._bundle.facts
         size = size_with_area(image, math.prod(facts["size"]), facts["patch"]) if "patch" in facts else None
         predicted = self._bundle.run("depth", as_input(image, facts, size))[0]
-        if not facts["inverse"]:
-            return predicted
-        # Inverse depth is zero for the sky, hence the offset.
-        return 1 / (predicted.clip(0) / max(float(predicted.max()), 1e-6) + 0.02)
+        return as_depth(predicted) if facts["inverse"] else predicted
+
+
+def as_depth(inverse: Array) -> Array:
+    """Turns inverse depth of unknown scale and shift into depth whose ratios depend on neither.
+
+    The shift cannot be recovered, so every scene is taken to be as deep as a usual one.
+    """
+    nearness = (inverse - inverse.min()) / max(float(np.ptp(inverse)), 1e-6)
+    return 1 / (1 + (_FARTHEST_TO_NEAREST - 1) * nearness)
 
 
 BACKEND = Backend(
