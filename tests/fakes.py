@@ -30,7 +30,9 @@ class FakeModels:
         self.vlm_answer = ("maybe", 0.5)
         self.vlm_answers = {}
         """By the opening of the prompt."""
-        self.quick_answer = ("maybe", 0.1)
+        self.vlm_chances = {}
+        """By reply, for a VLM that scores answers."""
+        self.quick_answers = [("maybe", 0.1)]
         self.yes_chances = {}
         """The answerer's, by a part of the question; 0.5 for any other."""
         self.option_chances = {}
@@ -89,8 +91,12 @@ class FakeModels:
         self.prompts.append(prompt)
         return next((answer for start, answer in self.vlm_answers.items() if prompt.startswith(start)), self.vlm_answer)
 
-    def answer(self, encoded, question):
-        return self.quick_answer
+    def chances_of_replies(self, views, prompt, replies):
+        self.prompts.append(prompt)
+        return [self.vlm_chances.get(reply, 0.001) for reply in replies]
+
+    def guesses(self, encoded, question):
+        return self.quick_answers
 
     def chances(self, encoded, question, options):
         yes = next((chance for part, chance in self.yes_chances.items() if part in question), 0.5)

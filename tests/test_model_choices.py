@@ -116,3 +116,18 @@ def test_a_loaded_model_speaks_to_the_present_request(hub):
     models.load(ROLE, first.append)
     models.load(ROLE, second.append).note("moved")
     assert [progress.message for progress in second] == ["moved"]
+
+
+@pytest.mark.parametrize(("is_large", "loads"), [(False, 6), (True, 7)])
+def test_the_least_recently_used_model_makes_room_for_a_large_one(tmp_path, monkeypatch, is_large, loads):
+    loaded, roles = [], [Role(f"role {number}", "") for number in range(6)]
+    backends = {
+        role: Backend(role, loaded.append, defaults={"model": 1}, is_large=is_large and role is roles[-1])
+        for role in roles
+    }
+    monkeypatch.setattr(registry, "fetch", lambda *_: Files(tmp_path, "1"))
+    monkeypatch.setattr(registry, "backends_for", lambda role: [backends[role]])
+    models = registry.ModelRegistry(Settings.load(), None)
+    for role in (*roles, roles[1], roles[0]):
+        models.load(role, ignore_progress)
+    assert len(loaded) == loads

@@ -1,7 +1,7 @@
 """The ask command."""
 
 import os
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -26,6 +26,9 @@ def ask(
     each: Annotated[
         bool, typer.Option("--each", help="Answer for each image or folder's images, not as one scene.")
     ] = False,
+    choices: Annotated[
+        str | None, typer.Option(metavar="A,B,C", help="Answer with one of these; | separates ones with commas.")
+    ] = None,
     explain: Explain = False,
     save: Save = None,
     as_json: Json = False,
@@ -38,10 +41,15 @@ def ask(
     if not images:
         raise InputError('give an image and then a question: seewhy ask photo.jpg "How many cups?"')
     check_words(question, images, 'ask IMAGE... "QUESTION"')
+    fields: dict[str, Any] = {"mode": mode}
+    if choices is not None:
+        from seewhy.language.choices import checked, split
+
+        fields["options"] = {"choices": list(checked(split(choices)))}
     if each:
         if explain or save:
             raise InputError("--explain and --save show one answer, so they cannot go with --each")
-        answer_each(settings, images, question, as_json=as_json, mode=mode)
+        answer_each(settings, images, question, as_json=as_json, **fields)
     if folder := next((name for name in images if name and os.path.isdir(name)), None):
         raise InputError(f"{folder}: is a folder, not an image; add --each to answer for each image in it")
-    answer(settings, request_with(images, question, mode=mode), as_json=as_json, explain=explain, save=save)
+    answer(settings, request_with(images, question, **fields), as_json=as_json, explain=explain, save=save)

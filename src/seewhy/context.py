@@ -15,6 +15,7 @@ from seewhy.models.roles import LLM
 from seewhy.planning.plan import PLANNER, Plan
 from seewhy.planning.prompted import plan_with
 from seewhy.scene.asking import VlmAnswer, ask_vlm
+from seewhy.scene.consulting import consult
 from seewhy.scene.perception import Perception
 from seewhy.settings import Settings
 from seewhy.store.runs import RunStore
@@ -53,7 +54,7 @@ class RunContext:
         key, once = ("plan", question.text, task, image_count), self.perception.once
         if self.settings.llm:
             return Plan(**once(LLM, key, lambda llm: vars(plan_with(llm, question, task, image_count))))
-        return Plan(**once(PLANNER, key, lambda planner: vars(planner.plan(question.text, task, image_count))))
+        return Plan(**once(PLANNER, key, lambda planner: vars(planner.plan(question.stem, task, image_count))))
 
     def kept_correction(self, question: str, task: str, image_count: int) -> str | None:
         try:
@@ -66,8 +67,10 @@ class RunContext:
         return execute(self.sandbox, program, Looks(self.perception, self.pictures, is_referring))
 
     def ask_vlm(self, question: Question) -> VlmAnswer:
+        """Asks about the whole scene. The answerer takes part where it can help, unless the mode is `vlm`."""
         self.perception.listener(Progress("Asking the VLM"))
-        return ask_vlm(self.perception, [(picture, picture.box) for picture in self.pictures], question)
+        ask = ask_vlm if self.request.mode == "vlm" else consult
+        return ask(self.perception, [(picture, picture.box) for picture in self.pictures], question)
 
 
 @dataclass(frozen=True)

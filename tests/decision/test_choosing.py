@@ -7,13 +7,6 @@ from seewhy import Capabilities
 STRONG = Capabilities(reliability=0.97)
 
 
-@pytest.mark.parametrize(("is_strong", "opening"), [(False, "What color is the cup?"), (True, "Is the cup red?")])
-def test_only_a_suggestible_vlm_has_a_color_reworded(engine, models, photo, is_strong, opening):
-    models.capabilities |= {"vlm": STRONG} if is_strong else {}
-    engine.ask(photo, "Is the cup red?", mode="vlm")
-    assert models.prompts[0].startswith(opening)
-
-
 def test_a_strong_vlm_is_not_asked_about_premises(engine, models, photo):
     models.capabilities["vlm"], models.vlm_answer = STRONG, ("sleeping", None)
     result = engine.ask(photo, "What is the cat doing?")

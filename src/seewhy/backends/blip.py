@@ -1,5 +1,6 @@
 """BLIP, tuned for visual question answering, as the answerer."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,13 +13,14 @@ from seewhy.backends import known_answers
 from seewhy.core.arrays import Array
 from seewhy.core.odds import softmax
 from seewhy.models.backend import Backend, Capabilities
-from seewhy.models.roles import ANSWERER, Reply
+from seewhy.models.roles import ANSWERER
 from seewhy.runtime.bundle import Bundle
 from seewhy.runtime.graphs import Built, Graph, Tensors
 from seewhy.runtime.pixels import as_input
 
 _QUESTION_TOKENS, _ANSWER_TOKENS = 64, 12
 _OPTIONS_AT_ONCE = 16
+_MOST_GUESSES, _FAINTEST = 4, 0.02
 
 
 def _attend_to_image(attention: Any, hidden: Any, patches: Any) -> Any:
@@ -101,15 +103,23 @@ class Blip:
     def encode(self, image: Image) -> Array:
         return self._bundle.run("image", as_input(image, self._facts))[0].astype(np.float16)
 
-    def answer(self, encoded: Array, question: str) -> Reply:
-        read, tokens, probability = self._read(encoded, question), list[int](), 1.0
-        while len(tokens) < _ANSWER_TOKENS:
-            chances = self._following(read, np.array([[self._facts["start"], *tokens]]))[0, -1]
-            probability *= float(chances.max())
-            if chances.argmax() == self._facts["end"]:
-                break
-            tokens.append(int(chances.argmax()))
-        return Reply(self._tokenizer.decode(tokens), probability)
+    def guesses(self, encoded: Array, question: str) -> list[tuple[str, float]]:
+        """Completes each of the likeliest first tokens greedily, all in one batch."""
+        read, start, end = self._read(encoded, question), self._facts["start"], self._facts["end"]
+        first = self._following(read, np.array([[start]]))[0, -1]
+        likeliest = np.argsort(-first)[:_MOST_GUESSES]
+        growing = [([start, int(token)], float(first[token])) for token in likeliest if first[token] >= _FAINTEST]
+        growing, finished = growing or [([start, int(likeliest[0])], float(first.max()))], []
+        while growing:
+            following = self._following(read, np.array([tokens for tokens, _ in growing]))[:, -1]
+            longer = [
+                ([*tokens, int(chances.argmax())], probability * float(chances.max()))
+                for (tokens, probability), chances in zip(growing, following, strict=True)
+            ]
+            growing = [guess for guess in longer if guess[0][-1] != end and len(guess[0]) <= _ANSWER_TOKENS]
+            finished += [guess for guess in longer if guess not in growing]
+        finished.sort(key=lambda guess: -guess[1])
+        return [(self._text(tokens[1:]), probability) for tokens, probability in finished]
 
     def chances(self, encoded: Array, question: str, options: Sequence[str]) -> list[float]:
         read, start, end = self._read(encoded, question), self._facts["start"], self._facts["end"]
@@ -124,6 +134,10 @@ class Blip:
 
     def _tokens(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
+
+    def _text(self, tokens: list[int]) -> str:
+        """Decodes tokens, and closes the gaps that the tokenizer leaves in "t - shirt" and "10 : 30"."""
+        return re.sub(r" ?([-:'/]) ?", r"\1", self._tokenizer.decode(tokens))
 
     def _read(self, encoded: Array, question: str) -> Array:
         # A long question usually ends with what it asks.

@@ -52,7 +52,7 @@ def names_the_cat(vlm: VisionLanguageModel) -> bool:
 
 
 def answers_about_the_cat(answerer: Answerer) -> bool:
-    return answerer.answer(answerer.encode(_sample("cat.jpg")), "What animal is this?").text == "cat"
+    return answerer.guesses(answerer.encode(_sample("cat.jpg")), "What animal is this?")[0][0] == "cat"
 
 
 def reads_the_sign(reader: TextReader) -> bool:

@@ -18,6 +18,8 @@ from seewhy.runtime.pixels import as_input
 from seewhy.store.cache import Cache
 
 SHORT_TOKENS, LONG_TOKENS = 12, 80
+_NOT_WORTH_READING = 0.002
+"""With a first token less likely than this, the chance of the rest is guessed from its length."""
 _AROUND = "<fake_token_around_image>"
 
 
@@ -78,11 +80,34 @@ class SmolVlm:
             parts += [self._markup(f"{gap}{_AROUND}<global-img>"), self._tile(view, None), self._markup(_AROUND)]
         return self._decoder.read(None, *parts)
 
-    def reply(self, views: Sequence[View], prompt: str, options: Sequence[str], long: bool) -> Reply:
-        decoder = self._decoder
+    def _after_prompt(self, views: Sequence[View], prompt: str) -> State:
         key = (self._identity, "prefix", *((view.key, view.detailed) for view in views))
         seen = self._cache.transient(key, lambda: self._after_images(views))
-        state = decoder.read(seen, decoder.encode(prompt), self._markup("<end_of_utterance>\nAssistant:"))
+        asked = self._decoder.encode(prompt), self._markup("<end_of_utterance>\nAssistant:")
+        return self._cache.transient((*key, prompt), lambda: self._decoder.read(seen, *asked))
+
+    def chances_of_replies(self, views: Sequence[View], prompt: str, replies: Sequence[str]) -> list[float]:
+        decoder, state = self._decoder, self._after_prompt(views, prompt)
+        first, openings = decoder.next_token_probabilities(state), []
+        for reply in replies:
+            spellings = {tuple(decoder.encode(f" {form}")) for form in (reply, reply[:1].upper() + reply[1:])}
+            openings.append(sum(self._chance_of_opening(state, first, tokens) for tokens in spellings))
+        longer = [[other.startswith((f"{reply} ", f"{reply}-")) for other in replies] for reply in replies]
+        return np.maximum(openings - np.array(longer) @ openings, 0).tolist()
+
+    def _chance_of_opening(self, state: State, first: Array, tokens: Sequence[int]) -> float:
+        chance = float(first[tokens[0]])
+        if len(tokens) == 1:
+            return chance
+        if chance < _NOT_WORTH_READING:
+            return chance / len(tokens) ** 2
+        read = self._decoder.read(state, tokens[:-1])
+        for place, token in enumerate(tokens[1:], 1):
+            chance *= float(self._decoder.next_token_probabilities(State(read.past, read.hidden[:place]))[token])
+        return chance
+
+    def reply(self, views: Sequence[View], prompt: str, options: Sequence[str], long: bool) -> Reply:
+        decoder, state = self._decoder, self._after_prompt(views, prompt)
         starts = [{decoder.encode(f" {form}")[0] for form in (option, option.capitalize())} for option in options]
         if options and len(set.union(*starts)) == sum(map(len, starts)):
             probabilities = decoder.next_token_probabilities(state)
@@ -96,5 +121,5 @@ BACKEND = Backend(
     lambda source: SmolVlm(source.bundle(export_smolvlm), source.files.path, source.cache, source.identity),
     known_answers.names_the_cat,
     defaults={"HuggingFaceTB/SmolVLM-500M-Instruct": 10, "HuggingFaceTB/SmolVLM-256M-Instruct": 20},
-    capabilities=Capabilities(reliability=0.5, languages=frozenset(["en"]), is_suggestible=True),
+    capabilities=Capabilities(reliability=0.5, languages=frozenset(["en"]), is_suggestible=True, scores_answers=True),
 )

@@ -16,6 +16,7 @@ _NAMES = {
     ),
     "question": ("question", "query", "questions queries", "prompt prompts"),
     "id": ("id", "sampleid"),
+    "choices": ("choices", "possibleanswers"),
     **{column: (column,) for column in ("task", "answer", "box", "kind", "tolerance")},
 }
 _MEANINGS = {

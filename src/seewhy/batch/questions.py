@@ -1,5 +1,7 @@
 """Reads a question file into rows."""
 
+import ast
+import contextlib
 import json
 import math
 import re
@@ -14,6 +16,7 @@ from seewhy.batch.image_cells import image_paths, listed_texts
 from seewhy.batch.tables import cell_text, listed, read_table, read_text
 from seewhy.core.errors import InputError
 from seewhy.core.request import Request
+from seewhy.language import choices
 from seewhy.media.formats import has_image_suffix
 
 _NULLS = ("null", "none")
@@ -36,6 +39,7 @@ class Row:
     """The relative error at which a number still counts as right."""
     columns: dict[str, Any] = field(default_factory=dict)
     """All but the id, image and question, as the file gives them."""
+    choices: list[str] = field(default_factory=list)
 
     @property
     def expected(self) -> str:
@@ -43,9 +47,8 @@ class Row:
 
     def request(self, mode: str, *, record: bool = True, group: str = "") -> Request:
         """Makes the row's request. It holds no labels, so the system never sees them."""
-        return Request(
-            self.question, self.images, self.task, mode, folder=self.folder, id=self.id, record=record, group=group
-        )
+        request = Request(self.question, self.images, self.task, mode, folder=self.folder, id=self.id)
+        return replace(request, options={"choices": self.choices} if self.choices else {}, record=record, group=group)
 
 
 def _table_records(path: Path) -> Iterator[tuple[str, Any]]:
@@ -114,6 +117,17 @@ def _answers(value: Any) -> list[str]:
     return [text for item in items if item is not None and (text := cell_text(item))]
 
 
+def _choices(value: Any) -> list[str]:
+    """Reads a list, an object's values or a typed list. ViperGPT's files hold one word there, which is no choice."""
+    if isinstance(value, str) and value.strip().startswith(("[", "{")):
+        with contextlib.suppress(ValueError, TypeError, SyntaxError, MemoryError):
+            value = ast.literal_eval(value.strip())
+    if isinstance(value, dict):
+        value = list(value.values())
+    items = _answers(value) if isinstance(value, list) else choices.split(cell_text(value or "").strip("[]"))
+    return list(choices.checked(items)) if len({item.strip().casefold() for item in items} - {""}) > 1 else []
+
+
 def _tolerance(value: Any) -> float:
     text = unicodedata.normalize("NFKC", cell_text(value or "")).replace(",", ".")
     if text.lower() in ("", "-", "na", "n/a", "#n/a", "nan", *_NULLS):
@@ -155,6 +169,7 @@ def _asked(record: dict[str, Any], headings: dict[str, str], base: str) -> dict[
         "question": unicodedata.normalize("NFC", question.strip()),
         "task": task,
         "answers": answers,
+        "choices": _choices(fields.get("choices")) if task == "ask" else [],
         "box": box,
         "tolerance": _tolerance(fields.get("tolerance")) if answers else 0.0,
         "has_label": bool(box or says_nothing_matches) if task == "locate" else bool(answers),

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from seewhy.core.question import Question
 from seewhy.decision.candidates import Case
 from seewhy.execution.outcome import Execution, Outcome
-from seewhy.language import answers
+from seewhy.language import answers, choices
 from seewhy.scene import reading
 
 _LEAST_SURENESS = 0.5
@@ -21,6 +21,8 @@ def _wanted(execution: Execution, question: Question) -> str:
     value = execution.value
     if execution.regions:
         return "words"
+    if question.offered:
+        return "one of the choices" * (choices.meant_by(execution.answer, question.offered) is None)
     # A list answers several questions in one, and a word may be one of the options.
     if isinstance(value, list) or (isinstance(value, str) and question.has_options):
         return ""

@@ -9,6 +9,7 @@ from seewhy.decision.checks import CHECKS
 from seewhy.language.descriptions import fits_an_empty_image
 from seewhy.models.roles import VLM
 from seewhy.scene import premises
+from seewhy.scene.asking import VlmAnswer
 from seewhy.scene.emptiness import emptiness, nothing_shown
 
 
@@ -19,7 +20,7 @@ def choose(case: Case, *, always_ask: bool = False) -> Choice:
     outcome = case.outcome
     if failure := next(filter(None, (check(case, outcome) for check in CHECKS)), None):
         return _fall_back(case, failure)
-    program = scoring.program_candidate(outcome, case.plan)
+    program = scoring.program_candidate(outcome, case.plan, case.question)
     if scoring.is_settled(outcome):
         return Choice(program, program=program)
     try:
@@ -47,13 +48,16 @@ def _fall_back(case: Case, reason: str | None) -> Choice:
         if not question.is_binary:
             raise NotFoundError(nothing_shown(empty))
         reason, answer = nothing_shown(empty), replace(answer, text="no")
-    may_be_invented = reason and model.capabilities.is_suggestible and answer.text not in ("no", "0")
+    must_choose = question.offered and not question.is_binary
+    may_be_invented = (
+        reason and model.capabilities.is_suggestible and answer.text not in ("no", "0") and not must_choose
+    )
     if may_be_invented and (absent := premises.false_premise(context.perception, context.pictures, question)):
         noun, sureness = absent
         reason = f"neither the detector nor the VLM sees the {noun} that the question takes for granted"
         if not question.is_binary:
             raise NotFoundError(reason)
-        answer = replace(answer, text="no", probability=sureness)
+        answer = VlmAnswer(question, "no", sureness)
     return Choice(scoring.vlm_candidate(answer, model), reason, vlm=answer)
 
 

@@ -6,10 +6,13 @@ from dataclasses import replace
 
 from seewhy import fitted
 from seewhy.core.odds import logit, predict
+from seewhy.core.question import Question
 from seewhy.decision.candidates import Candidate
 from seewhy.execution.outcome import Outcome
 from seewhy.language import answers
+from seewhy.language.choices import meant_by
 from seewhy.models.registry import Assigned
+from seewhy.models.roles import ANSWERER, VLM
 from seewhy.planning.plan import Plan
 from seewhy.scene import reading
 from seewhy.scene.asking import VlmAnswer
@@ -63,29 +66,41 @@ def program_features(outcome: Outcome, plan: Plan) -> Features:
 def vlm_features(answer: VlmAnswer) -> Features:
     question = answer.question
     form, sureness = "yes_no" if question.is_binary else question.form, logit(answer.probability or 0.5, 0.01)
-    return (_number_features(answer.text) if answer.text.isdecimal() else {}) | {
-        "logic": float(question.takes_logic),
-        "logic_sureness": sureness * question.takes_logic,
-        "echo": float(form == "open" and answers.is_echo(answer.text, question.text)),
+    has_choices = not question.is_binary and bool(question.offered or question.choices)
+    traits = {
+        "choice" if has_choices else form: True,
+        "logic": question.takes_logic,
+        "direction": answers.is_direction(answer.text),
+    }
+    features = {name: 1.0 for name in traits if traits[name]}
+    features |= {f"{name}_sureness": sureness for name in features}
+    if has_choices:
+        features["options"] = math.log(min(len(question.offered or question.choices), 4) / 2)
+    if ANSWERER.name in answer.opinions and VLM.name in answer.opinions:
+        features |= {"both": 1.0, "least_sure": logit(min(answer.opinions.values()), 0.01)}
+    return (features | (_number_features(answer.text) if answer.text.isdecimal() else {})) | {
+        "echo": float(form == "open" and not has_choices and answers.is_echo(answer.text, question.text)),
         "sureness": sureness,
-        form: 1.0,
-        f"{form}_sureness": sureness,
         "statement": float(question.form == "statement"),
         "yes": float(answer.text == "yes"),
     }
 
 
-def program_candidate(outcome: Outcome, plan: Plan) -> Candidate:
+def program_candidate(outcome: Outcome, plan: Plan, question: Question | None = None) -> Candidate:
+    """Gives the program's answer, as one of the question's choices if it has any but yes and no."""
     execution = outcome.execution
+    chosen = question and not question.is_binary and meant_by(execution.answer, question.offered)
     # Samples never doubt what was read out, so their agreement says nothing about it.
     as_read = reading.sureness(lines) if (lines := execution.lines_read_out) else 1.0
     confidence = predict(_weights("program"), program_features(outcome, plan))
     return Candidate(
-        "program", execution.answer, min(confidence * outcome.answering, execution.trace.reliability, as_read)
+        "program", chosen or execution.answer, min(confidence * outcome.answering, execution.trace.reliability, as_read)
     )
 
 
 def vlm_candidate(answer: VlmAnswer, model: Assigned) -> Candidate:
+    if answer.opinions:
+        return Candidate("vlm", answer.text, predict(_weights("consulted"), vlm_features(answer)))
     if not is_fitted_on(model):
         return Candidate("vlm", answer.text, model.capabilities.reliability)
     is_sentence = answer.question.form == "long"

@@ -8,6 +8,7 @@ from seewhy.language import wording
 from seewhy.language.numbers import NUMBER_WORDS
 
 _SPELLED = {word: str(value) for word, value in NUMBER_WORDS.items() if value <= 20} | {"none": "0"}
+_DIRECTIONS = {"left", "right", "front", "back", "behind", "forward", "backward", "toward", "towards", "away"}
 
 
 def normalised(answer: str) -> str:
@@ -46,6 +47,11 @@ def value_of(answer: str, form: AnswerForm) -> Value:
 
 def is_number(answer: str) -> bool:
     return answer.lstrip("-").replace(".", "", 1).isdecimal()
+
+
+def is_direction(answer: str) -> bool:
+    words = re.findall(r"[a-z]+", answer.lower())
+    return bool(words) and set(words) <= _DIRECTIONS
 
 
 def has_clock_time(text: str) -> bool:

@@ -4,8 +4,7 @@ import re
 from functools import lru_cache
 
 from seewhy.core.question import AnswerForm, Question
-from seewhy.language import wording
-from seewhy.language.colors import EVERYDAY_WORDS, everyday_word
+from seewhy.language import choices, wording
 from seewhy.language.numbers import NUMBER_WORDS
 
 _COURTESY = re.compile(
@@ -38,13 +37,15 @@ _ABOUT_TEXT = re.compile(
     r"\b(?:says?|written|writing|read|text|words?|letters?|title|label|mail|envelope|address(?:ed)?|receipt|invoice|"
     r"price|date|expir\w+|ingredients|brand|author|headline|licen[sc]e plate|speed limit|error|screenshot|document)\b"
 )
+_OFTEN_WRITTEN = re.compile(
+    r"\d|\b(?:names?|number|time|year|signs?|logo|company|airline|team|store|shop|street|city|country|language|cost)\b"
+)
+_COPULA = re.compile(
+    r"(?P<subject>(?:(?!\b(?:that|which|who|and|if)\b).)+?) (?P<verb>is|are|was|were|can) (?P<rest>.+)"
+)
 _BEARER = re.compile(
     r"\b(?:does|do|on|of|in) (?:the|this|that|his|her|their) "
     r"(?!(?:image|picture|photo|photograph|screenshot|scan|page|document|text)\b)\w"
-)
-_COLOR_CLAIM = re.compile(
-    r"(?:is |are )?(?P<subject>the (?:(?! is | are | not | or | and | in | on |"
-    r" wearing ).)+?)(?: is| are)? (?P<color>\w+)"
 )
 _DEFINITE = re.compile(r"\bthe (?=((?:[\w'-]+ ?){1,5}))")
 _SUBJECT_AND_ONE_WORD = re.compile(r"(?:is|are|was|were) the ((?:[\w-]+ ){1,3})\w+")
@@ -53,30 +54,46 @@ _LOGICAL_WORDS = {"not", "no", "neither", "and", "both", "same", "than", "exactl
 
 
 @lru_cache(maxsize=256)
-def parse(text: str) -> Question:
+def parse(whole: str, offered: tuple[str, ...] = ()) -> Question:
+    """Reads a question. Choices that are `offered` with it replace any that it lists."""
+    text, listed = choices.listed_in(whole)
     plain, lowered, form = wording.normalise(text), text.lower(), _answer_form(text)
-    opening = _COURTESY.sub("", plain)
+    opening, offered = _COURTESY.sub("", plain), offered or listed
+    if offered:
+        form = _form_of_choices(offered, form)
+    elif form == "open" and _WANTS_SENTENCE.search(lowered):
+        form = "long"
     return Question(
-        text=text.strip(),
+        text=whole.strip(),
+        stem=text,
         plain=plain,
-        form="long" if form == "open" and _WANTS_SENTENCE.search(lowered) else form,
+        form=form,
         is_asked=text.rstrip().endswith("?") or any(p.match(opening) for p in (_QUESTION_WORD, _REQUEST, _AUXILIARY)),
         asks_what=bool(_QUESTION_WORD.match(opening)),
         choices=_choices(plain) if form == "open" else (),
+        offered=offered,
         has_options=" or " in plain,
         takes_logic=not _LOGICAL_WORDS.isdisjoint(wording.words(lowered)),
         is_about_text=bool(_ABOUT_TEXT.search(lowered)),
+        may_be_written=bool(_OFTEN_WRITTEN.search(lowered)),
         asks_the_time="what time" in plain,
         names_what_bears_text=bool(_BEARER.search(plain)),
         states_its_format="yes or no" in lowered,
         presupposed=_presupposed(plain),
-        color_claim=_color_claim(plain),
     )
 
 
 def as_statement(phrase: str) -> str:
     """Turns a bare phrase, such as "a dog on a beach", into a claim about the image."""
     return f"The image shows {phrase}"
+
+
+def as_question(question: Question) -> str:
+    """Turns "The cat is asleep." into "is the cat asleep?", for a model that was trained on questions alone."""
+    if question.form != "statement":
+        return question.stem
+    parts = _COPULA.fullmatch(question.plain)
+    return f"{parts['verb']} {parts['subject']} {parts['rest']}?" if parts else f"{question.plain}?"
 
 
 def _answer_form(question: str) -> AnswerForm:
@@ -102,6 +119,12 @@ def _answer_form(question: str) -> AnswerForm:
     return "statement" if is_sentence and "tell me" not in whole else "open"
 
 
+def _form_of_choices(offered: tuple[str, ...], worded: AnswerForm) -> AnswerForm:
+    if choices.are_yes_and_no(offered):
+        return "statement" if worded == "statement" else "yes_no"
+    return "number" if worded == "number" and choices.are_numbers(offered) else "open"
+
+
 def as_count(question: str) -> str | None:
     """Rewords "Two planes or one?" as the count that it asks for. "Two or three planes?" may be happy with either."""
     offered = _CHOICE_OF_NUMBERS.fullmatch(_COURTESY.sub("", wording.normalise(question)))
@@ -112,6 +135,8 @@ def _choices(plain: str) -> tuple[str, ...]:
     sides = re.search(
         r"\b(left|right|top|bottom) (?:side |part )?or (?:(?:to|on|in|at) )?(?:the )?(left|right|top|bottom)\b", plain
     )
+    if series := re.search(r"(?:^(?:is|are|does|do) [^,]* |, )(\w+(?:, (?:an? )?\w+)+,? or (?:an? )?\w+)$", plain):
+        return tuple(re.split(r",? or (?:an? )?|, (?:an? )?", series[1]))
     pair = sides or re.search(r"(?:, |^(?:is|are|does|do) .* )(?:an? |the )?(\w+) or (?:an? |the )?(\w+)$", plain)
     return pair.groups() if pair else ()
 
@@ -122,9 +147,3 @@ def _presupposed(plain: str) -> tuple[str, ...]:
     # In "Is the cat asleep", the last word is what is asked.
     subject = _SUBJECT_AND_ONE_WORD.fullmatch(plain)
     return (*_DEFINITE.findall(plain), *(subject.groups() if subject else ()))
-
-
-def _color_claim(plain: str) -> tuple[str, str] | None:
-    claim = _COLOR_CLAIM.fullmatch(plain)
-    color = claim and everyday_word(claim["color"])
-    return (claim["subject"], color) if claim and color in EVERYDAY_WORDS else None

@@ -31,7 +31,9 @@ class Capabilities:
     languages: frozenset[str] | None = None
     """The ISO 639-1 codes of those that it reads; None for any."""
     is_suggestible: bool = False
-    """Whether it agrees with a colour that is put to it, and describes what a question merely takes for granted."""
+    """Whether it describes what a question merely takes for granted."""
+    scores_answers: bool = False
+    """Whether a VLM can tell how likely it is to give an answer, and so can be weighed with the answerer."""
     even_score: float = 0.35
     """The raw score at which a detector's box is as likely real as not, where nothing was fitted on the model."""
 
@@ -74,7 +76,7 @@ class Source:
             self.name,
             self.files.path,
             f"{self.files.revision}/{self.fitted_checksum}",
-            lambda: self.note(f"Preparing {self.name} for this CPU (once; up to a minute)"),
+            lambda: self.note(f"Preparing {self.name} for this CPU (once; it may take minutes)"),
         )
 
 
@@ -93,6 +95,8 @@ class Backend(Generic[Model]):
     capabilities: Capabilities = Capabilities()
     exported_with: tuple[Path, ...] = ()
     """Fitted files that its recipe reads, so that the export is made again when they change."""
+    is_large: bool = False
+    """Whether it takes so much memory that the least recently used models must make room for it."""
 
     @property
     def fitted_checksum(self) -> str:

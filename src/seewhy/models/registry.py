@@ -1,6 +1,7 @@
 """Settles which model fills each role, and loads it when it is first needed."""
 
 import contextlib
+import gc
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,10 +17,12 @@ from seewhy.models.download import Files, SilentHubError, fetch, local_files
 from seewhy.models.roles import Model, Role
 from seewhy.models.setbacks import Setback, Setbacks
 from seewhy.runtime.failures import PassingError, is_passing
+from seewhy.runtime.memory import release_freed_memory
 from seewhy.settings import Settings
 from seewhy.store.cache import Cache
 
 _HOUR, _DAY = 3600, 86400
+_MOST_WITH_A_LARGE_ONE = 5
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Assigned:
     name: str
     identity: str
     capabilities: Capabilities
+    is_named: bool = False
+    """Whether the user chose it."""
 
 
 class Models(Protocol):
@@ -71,7 +76,7 @@ class ModelRegistry:
 
     def assigned(self, role: Role[Any], listener: Listener) -> Assigned:
         model = self._settle(role, listener)
-        return Assigned(model.name, self._identity(model), model.backend.capabilities)
+        return Assigned(model.name, self._identity(model), model.backend.capabilities, bool(self.named_by_user(role)))
 
     def load(self, role: Role[Model], listener: Listener) -> Model:
         model = self._settle(role, listener)
@@ -80,7 +85,18 @@ class ModelRegistry:
             listener(Progress(f"Loading {model.name}"))
             with self._final_if_named(role):
                 self._loaded[role.name] = self._load(model, listener)
+        self._note_use(role)
         return cast(Model, self._loaded[role.name])
+
+    def _note_use(self, role: Role[Any]) -> None:
+        """Puts a model last among the loaded ones, and unloads the first while a large one has too much company."""
+        self._loaded[role.name] = self._loaded.pop(role.name)
+        while len(self._loaded) > _MOST_WITH_A_LARGE_ONE and any(
+            self._settled[name].backend.is_large for name in self._loaded
+        ):
+            del self._loaded[next(iter(self._loaded))]
+            gc.collect()
+            release_freed_memory()
 
     def passes_check(self, role: Role[Any], listener: Listener) -> bool:
         check = self._settle(role, listener).backend.check

@@ -47,7 +47,7 @@ class Matcher(Protocol):
 
 class DepthEstimator(Protocol):
     def estimate(self, image: Image) -> Array:
-        """Gives a map of any size in which larger is farther."""
+        """Gives a map of any size in which larger is farther, and ratios are roughly those of distances."""
 
 
 class TextLine(TypedDict):
@@ -81,13 +81,21 @@ class VisionLanguageModel(Protocol):
         """Answers the prompt, with one of the options if there are any."""
 
 
+class ScoringVlm(VisionLanguageModel, Protocol):
+    """A VLM whose back end declares `scores_answers`."""
+
+    def chances_of_replies(self, views: Sequence[View], prompt: str, replies: Sequence[str]) -> list[float]:
+        """Gives the probability that it opens with each reply, and not with a longer one among them."""
+
+
 class Answerer(Protocol):
     """A quick model that answers English questions about a photo in a word or two. It neither reads nor explains."""
 
     def encode(self, image: Image) -> Array:
         """Computes what the other methods need of an image, whatever the question."""
 
-    def answer(self, encoded: Array, question: str) -> Reply: ...
+    def guesses(self, encoded: Array, question: str) -> list[tuple[str, float]]:
+        """Gives its likeliest few answers with their probabilities, best first."""
 
     def chances(self, encoded: Array, question: str, options: Sequence[str]) -> list[float]:
         """Gives each option's probability of being the whole answer. They need not add up to one."""

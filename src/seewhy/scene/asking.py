@@ -1,17 +1,17 @@
-"""Puts a question to the VLM, and tidies what comes back."""
+"""Puts a question to the VLM or the answerer, and tidies what comes back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import cast
 
 from seewhy.core.arrays import Array
 from seewhy.core.boxes import Box, area
 from seewhy.core.errors import ModelError
 from seewhy.core.question import Question
-from seewhy.language import answers, wording
-from seewhy.language.colors import EVERYDAY_WORDS, everyday_word
+from seewhy.language import answers, choices
 from seewhy.language.parsing import parse
 from seewhy.media.images import Picture
-from seewhy.models.roles import ANSWERER, VLM, View
+from seewhy.models.roles import ANSWERER, VLM, ScoringVlm, View
 from seewhy.prompts import load_prompts
 from seewhy.scene.perception import Perception
 from seewhy.scene.reading import lines_in
@@ -27,25 +27,55 @@ class VlmAnswer:
     question: Question
     text: str
     probability: float | None
+    opinions: dict[str, float] = field(default_factory=dict)
+    """By role, each model's own probability of the answer, if the answerer took part."""
 
 
 def ask_vlm(perception: Perception, shown: Shown, question: Question) -> VlmAnswer:
-    if question.is_binary and question.color_claim and perception.model(VLM).capabilities.is_suggestible:
-        return _ask_which_color(perception, shown, question, *question.color_claim)
+    """Asks the VLM alone. A yes/no question gets "yes" or "no", however its choices spell those."""
+    offered = () if question.is_binary else question.offered
+    if offered and perception.model(VLM).capabilities.scores_answers:
+        chances = vlm_chances(perception, shown, question, offered)
+        best = max(offered, key=chances.__getitem__)
+        return VlmAnswer(question, best, (chances[best] + 1e-9) / (sum(chances.values()) + 1e-9 * len(offered)))
+    options = ("yes", "no") if question.is_binary else offered or question.choices
+    reply = perception.vlm_reply(*_views_and_prompt(perception, shown, question), options, question.form == "long")
+    if not reply.text.strip():
+        raise ModelError("the VLM gave an empty answer")
+    text = answers.tidied(reply.text, question.form)
+    if offered and not (text := choices.meant_by(reply.text, offered) or choices.meant_by(text, offered) or ""):
+        raise ModelError(f"the VLM answered {reply.text[:40]!r}, which is none of the choices")
+    return VlmAnswer(question, text, reply.probability)
+
+
+def vlm_chances(perception: Perception, shown: Shown, question: Question, replies: Sequence[str]) -> dict[str, float]:
+    """Gives the probability of each reply, from a VLM that `scores_answers`."""
+    views, prompt = _views_and_prompt(perception, shown, question)
+    key = ("chances", *(view.key for view in views), prompt, tuple(replies))
+    chances = perception.once(VLM, key, lambda vlm: cast(ScoringVlm, vlm).chances_of_replies(views, prompt, replies))
+    return dict(zip(replies, chances, strict=True))
+
+
+def vlm_chance_of_yes(perception: Perception, shown: Shown, question: Question) -> float:
+    answer = ask_vlm(perception, shown, question)
+    sureness = answer.probability or perception.model(VLM).capabilities.reliability
+    return sureness if answer.text == "yes" else 1 - sureness
+
+
+def _views_and_prompt(perception: Perception, shown: Shown, question: Question) -> tuple[list[View], str]:
     templates = load_prompts("vlm")
-    template = templates["reading" if question.is_about_text and question.form == "open" else question.form]
-    prompt = question.text if question.states_its_format else template.format(question=question.text)
+    if question.offered and not question.is_binary:
+        prompt = templates["choices"].format(question=question.stem, choices="; ".join(question.offered))
+    else:
+        template = templates["reading" if question.is_about_text and question.form == "open" else question.form]
+        prompt = question.stem if question.states_its_format else template.format(question=question.stem)
     if question.is_about_text:
         prompt = _small_print(perception, shown) + prompt
     is_detailed = question.is_about_text and len(shown) == 1
     views = [
         view_of(picture, box, detailed=is_detailed and area(box) > _DETAILED_FROM_PIXELS) for picture, box in shown
     ]
-    options = ("yes", "no") if question.is_binary else question.choices
-    reply = perception.vlm_reply(views, prompt, options, question.form == "long")
-    if not reply.text.strip():
-        raise ModelError("the VLM gave an empty answer")
-    return VlmAnswer(question, answers.tidied(reply.text, question.form), reply.probability)
+    return views, prompt
 
 
 def _small_print(perception: Perception, shown: Shown) -> str:
@@ -54,13 +84,6 @@ def _small_print(perception: Perception, shown: Shown) -> str:
     if not any(line["box"][3] - line["box"][1] < _SMALL_PRINT * (box[3] - box[1]) for line, box in lines):
         return ""
     return load_prompts("vlm")["text_hint"].format(text=", ".join(line["text"] for line, _ in lines)[:_HINT_CHARACTERS])
-
-
-def _ask_which_color(perception: Perception, shown: Shown, question: Question, subject: str, color: str) -> VlmAnswer:
-    prompt = load_prompts("vlm")["color"].format(subject=subject)
-    reply, probability = perception.vlm_reply([view_of(*view) for view in shown], prompt, EVERYDAY_WORDS)
-    is_named = color in map(everyday_word, wording.words(reply.lower()))
-    return VlmAnswer(question, "yes" if is_named else "no", probability and 0.5 + probability / 2)
 
 
 def view_of(picture: Picture, box: Box, *, detailed: bool = False) -> View:
@@ -82,12 +105,17 @@ def chances_of(
     return perception.once(ANSWERER, key, lambda model: model.chances(_encoded(perception, view), question, options))
 
 
+def guesses(perception: Perception, picture: Picture, box: Box, question: str) -> list[tuple[str, float]]:
+    """Gives the answerer's likeliest few answers with their probabilities, best first."""
+    view = view_of(picture, box)
+    key = ("guesses", view.key, question)
+    return perception.once(ANSWERER, key, lambda model: model.guesses(_encoded(perception, view), question))
+
+
 def _encoded(perception: Perception, view: View) -> Array:
     return perception.once(ANSWERER, ("encoded", view.key), lambda model: model.encode(view.render()))
 
 
 def chance_of_seeing(perception: Perception, picture: Picture, noun: str) -> float:
     question = parse(load_prompts("vlm")["exists"].format(noun=noun))
-    answer = ask_vlm(perception, [(picture, picture.box)], question)
-    sureness = answer.probability or perception.model(VLM).capabilities.reliability
-    return sureness if answer.text == "yes" else 1 - sureness
+    return vlm_chance_of_yes(perception, [(picture, picture.box)], question)

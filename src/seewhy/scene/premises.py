@@ -4,11 +4,13 @@ from seewhy.core.errors import ModelError
 from seewhy.core.question import Question
 from seewhy.language import nouns
 from seewhy.media.images import Picture
+from seewhy.models.roles import ANSWERER
 from seewhy.scene import asking, objects, reading
 from seewhy.scene.perception import Perception
 
 _MOST_PREMISES = 3
 _TEXT_IN_A_DOCUMENT = 0.03
+_PLAIN = 0.8
 _DOUBT = 0.15
 """With a higher chance than this, from the VLM or from all the evidence, the thing may be there."""
 
@@ -31,11 +33,25 @@ def false_premise(perception: Perception, pictures: list[Picture], question: Que
 def _absent(perception: Perception, picture: Picture, phrases: tuple[str, ...]) -> tuple[str, float] | None:
     labels = perception.labels() if phrases else []
     meanings = [meaning for phrase in phrases if (meaning := nouns.opening_noun(phrase, labels))]
-    # The VLM denies "a vehicle" or "a skateboarder" too readily, so it is asked about plain classes only.
-    classes = [(label, meaning.word) for meaning in meanings if len(meaning.labels) == 1 for label in meaning.labels]
-    for label, word in classes[:_MOST_PREMISES]:
-        chance = asking.chance_of_seeing(perception, picture, label)
-        is_absent = chance < _DOUBT and objects.objects_of(perception, picture, label).presence < _DOUBT
-        if is_absent and not _may_be_written_about(perception, picture, word):
-            return word, 1 - chance
+    for meaning in meanings[:_MOST_PREMISES]:
+        if not _is_plainly_there(perception, picture, meaning) and (
+            sureness := chance_of_absence(perception, picture, meaning)
+        ):
+            return meaning.word, sureness
     return None
+
+
+def _is_plainly_there(perception: Perception, picture: Picture, meaning: nouns.Meaning) -> bool:
+    """Asks the answerer if that has already looked, which is quicker than a look by the detector."""
+    if ANSWERER.name not in perception.used.keys() - perception.failed:
+        return False
+    return asking.chance_of_yes(perception, picture, picture.box, f"Is there a {meaning.shared_name}?") >= _PLAIN
+
+
+def chance_of_absence(perception: Perception, picture: Picture, meaning: nouns.Meaning) -> float | None:
+    """Gives how sure the VLM is that a noun is absent, if the detector agrees and it is not written there."""
+    # The VLM denies "a vehicle" or "a skateboarder" too readily, so it is asked about plain classes only.
+    if len(meaning.labels) != 1 or objects.objects_of(perception, picture, meaning.shared_name).presence >= _DOUBT:
+        return None
+    chance = asking.chance_of_seeing(perception, picture, meaning.shared_name)
+    return 1 - chance if chance < _DOUBT and not _may_be_written_about(perception, picture, meaning.word) else None

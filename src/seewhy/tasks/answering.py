@@ -12,17 +12,30 @@ from seewhy.decision.candidates import Candidate, Case
 from seewhy.decision.checks import wrong_type
 from seewhy.decision.choosing import choose
 from seewhy.execution.outcome import Outcome
-from seewhy.language import answers
+from seewhy.language import answers, choices
+from seewhy.language.comparisons import answer_for_copies
 from seewhy.language.parsing import as_statement, parse
 from seewhy.planning.plan import Plan
+from seewhy.scene.sameness import are_copies
 from seewhy.tasks.understanding import understood
 
 _MOST_ALTERNATIVES = 5
+_SURE_OF_COPIES = 0.98
 
 
 def ask(context: RunContext, result: Result) -> None:
-    with question_of(context, result) as question:
+    given = context.request.options.get("choices")
+    offered = () if given is None else choices.checked(given)
+    with question_of(context, result) as understood_question:
+        question = parse(understood_question.text, offered)
         answer(context, question, result)
+        said = result.answer or ""
+    if question.offered:  # In the asker's own spelling, whatever the question's language.
+        result.answer = choices.meant_by(said, question.offered)
+        if result.answer is None:
+            raise ProgramError(f"the answer, {said[:40]!r}, is none of the choices")
+        if not question.is_binary and result.answer != said:
+            result.value = answers.value_of(result.answer, question.form)
 
 
 def holds(context: RunContext, result: Result) -> None:
@@ -64,6 +77,10 @@ def answer(context: RunContext, question: Question, result: Result) -> None:
             raise ProgramError(mismatch)
         take_program_answer(scoring.program_candidate(outcome, plan), outcome, result)
         return
+    if request.mode == "auto" and (same := _answer_for_copies(context, question)):
+        result.answer, result.source, result.confidence = same, "program", _SURE_OF_COPIES
+        result.value = answers.value_of(same, question.form)
+        return
     case = Case(context, question) if request.mode == "vlm" else case_for(context, question)
     result.program = case.plan.program if case.plan else None
     if case.outcome:
@@ -79,6 +96,13 @@ def answer(context: RunContext, question: Question, result: Result) -> None:
         result.details["program_answer"] = choice.program.answer
     result.answer, result.source, result.confidence = choice.chosen.answer, "vlm", choice.chosen.confidence
     result.value = answers.value_of(choice.chosen.answer, question.form)
+
+
+def _answer_for_copies(context: RunContext, question: Question) -> str | None:
+    """Compares the pixels if a question asks how its images differ, since a VLM always finds that they do."""
+    same = answer_for_copies(question) if len(context.pictures) > 1 else None
+    is_allowed = same and (not question.offered or choices.meant_by(same, question.offered))
+    return same if is_allowed and are_copies(context.pictures) else None
 
 
 def case_for(context: RunContext, question: Question) -> Case:
