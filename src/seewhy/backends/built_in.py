@@ -24,5 +24,6 @@ def register_backends(register: Register) -> None:
     seeing = (yolo, detr, owl, siglip, depth_anything, dinov2, smolvlm, blip, rapidocr)
     for module in (planner, *seeing, smollm, translator):
         register(module.BACKEND)
+    register(smollm.LARGE_BACKEND)
     for chat in (endpoint, transformers_chat):
         register(chat.VLM_BACKEND, chat.LLM_BACKEND)

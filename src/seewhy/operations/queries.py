@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 from seewhy.core.boxes import Region
 from seewhy.core.errors import ProgramError
+from seewhy.core.question import Question
 from seewhy.execution.call import Call
 from seewhy.execution.looks import NEVER_IN_VARIATIONS
 from seewhy.execution.operation import Regions, operation
+from seewhy.language import answers
 from seewhy.language.parsing import parse
 from seewhy.models.roles import LLM, VLM
 from seewhy.prompts import load_prompts
-from seewhy.scene import asking
+from seewhy.scene.consulting import consult
 
 _LONG_TOKENS, _SHORT_TOKENS = 128, 16
 
@@ -18,7 +22,7 @@ _LONG_TOKENS, _SHORT_TOKENS = 128, 16
 def ask_about(call: Call, regions: list[Region], question: str) -> str:
     shown = [(call.picture(region), region.box) for region in regions]
     key = ("query", question, *((region.image, region.box) for region in regions))
-    answer = call.once(key, lambda: asking.ask_vlm(call.perception, shown, parse(question)), NEVER_IN_VARIATIONS)
+    answer = call.once(key, lambda: consult(call.perception, shown, parse(question)), NEVER_IN_VARIATIONS)
     chance = answer.probability or call.perception.model(VLM).capabilities.reliability
     call.rests_on("vlm", chance)
     if [box for _, box in shown] == [picture.box for picture in call.looks.pictures]:
@@ -44,8 +48,24 @@ def query_together(call: Call, patches: Regions, question: str) -> str:
 @operation(role=LLM, style="plain")
 def llm_query(call: Call, question: str, long_answer: bool = True) -> str:
     """A language model's answer from general knowledge. It does not see the image."""
-    prompt = question if long_answer else load_prompts("planner")["short_answer"].format(question=question)
-    tokens = _LONG_TOKENS if long_answer else _SHORT_TOKENS
-    reply = call.once(("llm", prompt), lambda: call.perception.llm_reply(prompt, tokens), NEVER_IN_VARIATIONS)
+    asked = parse(question)
+    # Programs compare the answer to a yes/no question with "yes", whatever length they ask for.
+    is_short = not long_answer or (asked.form == "yes_no" and "?" not in question.rstrip("? \n"))
+    messages = [*(_examples(asked) if is_short else ()), {"role": "user", "content": question}]
+    tokens = _SHORT_TOKENS if is_short else _LONG_TOKENS
+
+    def complete() -> str:
+        return call.perception.once(LLM, (question, is_short), lambda llm: llm.complete(messages, tokens)).strip()
+
+    reply = call.once(("llm", question, is_short), complete, NEVER_IN_VARIATIONS)
     call.rests_on("llm", call.perception.model(LLM).capabilities.reliability)
-    return reply if long_answer else reply.partition("\n")[0].rstrip(".")
+    return answers.tidied(reply.partition("\n")[0], asked.form) if is_short else reply
+
+
+def _examples(question: Question) -> list[dict[str, str]]:
+    prompts = load_prompts("llm")
+    turns = (
+        zip(("user", "assistant"), pair, strict=True) for pair in prompts["yes_no" if question.is_binary else "words"]
+    )
+    messages = [("system", prompts["system"]), *chain.from_iterable(turns)]
+    return [{"role": role, "content": content} for role, content in messages]
