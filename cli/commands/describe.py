@@ -1,6 +1,7 @@
 """The describe command."""
 
-from typing import Annotated, Literal
+import os
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -8,6 +9,7 @@ from seewhy.core.errors import InputError
 from seewhy.settings import Settings
 
 from ..arguments import numbers
+from ..folders import answer_each
 from ..options import Box, Json, Save, with_settings
 from ..output import answer
 from ..session import request_with
@@ -15,7 +17,7 @@ from ..session import request_with
 
 @with_settings()
 def describe(
-    image: str,
+    images: Annotated[list[str], typer.Argument(metavar="IMAGE...", help="Images, and folders to walk.")],
     settings: Settings,
     box: Box = None,
     everything: Annotated[bool, typer.Option("--all", help="Give a phrase for every object.")] = False,
@@ -26,12 +28,16 @@ def describe(
     save: Save = None,
     as_json: Json = False,
 ) -> None:
-    """Describe an image for a purpose, or give the phrase that picks out one object.
+    """Describe each image for a purpose, or give the phrase that picks out one object.
 
     Example: seewhy describe desk.jpg --box 170,20,410,300
     """
     if box and everything:
         raise InputError("give --box or --all, not both")
     options = {"box": numbers(box, "--box", 4), "purpose": purpose, "context": context}
-    request = request_with([image], task="describe" if box or everything else "caption", options=options)
-    answer(settings, request, as_json=as_json, save=save)
+    fields: dict[str, Any] = {"task": "describe" if box or everything else "caption", "options": options}
+    if len(images) > 1 or os.path.isdir(images[0]):
+        if box or save:
+            raise InputError("--box and --save are for one image, not for several or a folder")
+        answer_each(settings, images, "", as_json=as_json, **fields)
+    answer(settings, request_with(images, **fields), as_json=as_json, save=save)

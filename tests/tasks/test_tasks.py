@@ -34,14 +34,6 @@ def test_a_caption_follows_its_context(do, models):
     assert do("caption", purpose="caption", context="Why the colour red excites us.").answer == "A red banana."
 
 
-@pytest.mark.parametrize(
-    ("sentence", "is_stated"), [("Two dogs play.", True), ("Five dogs play.", False), ("A cat sleeps.", False)]
-)
-def test_alt_text_states_nothing_that_perception_contradicts(do, models, sentence, is_stated):
-    models.vlm_answer = (sentence, 0.5)
-    assert (sentence in do("caption", purpose="alt").answer) is is_stated
-
-
 def test_classify_gives_probabilities(do):
     probabilities = do("classify", labels=["green", "red"]).details["probabilities"]
     assert (list(probabilities), round(sum(probabilities.values()), 3)) == (["red", "green"], 1)

@@ -1,13 +1,38 @@
 """The wording of alt text and captions, and what an article or a VLM's sentence mentions."""
 
+import re
+import textwrap
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 
 from seewhy.language import nouns, wording
 from seewhy.language.colors import EVERYDAY_WORDS
+from seewhy.language.numbers import NUMBER_WORDS
 from seewhy.language.phrasing import SPELLED_NUMBERS, plural, with_article
 
 NO_OBJECT = "an image in which no object could be made out"
+CHARTS = ("bar chart", "line chart", "pie chart", "scatter plot")
+DOCUMENTS = (
+    "table", "receipt", "invoice", "form", "letter", "page of text", "menu", "screenshot", "presentation slide",
+    "diagram", "map", "poster", "handwritten note",
+)  # fmt: skip
+PHOTOS = ("photo of an object", "photo of a street", "photo of a person", "photo of a sign", "drawing of shapes")
+_LONGEST_QUOTATION = 200
+_PHRASE_OPENING = re.compile(
+    rf"\b(?:an?|the|some|several|({'|'.join(NUMBER_WORDS)}|\d+)) (?=((?:[\w'-]+ ?){{1,5}}))", re.I
+)
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A noun phrase whose head is a detector's noun."""
+
+    meaning: nouns.Meaning
+    count: int | None
+    count_span: tuple[int, int]
+    """Where the count is written in the sentence."""
 
 
 def counted(noun: str, count: int, adjective: str = "", *, is_exact: bool) -> str:
@@ -27,8 +52,27 @@ def placed(phrase: str, side: str | None) -> str:
     return phrase if side in ("middle", None) else f"{phrase} on the {side}"
 
 
-def quoting(text: str) -> str:
-    return f'Text reads "{text}"'
+def also(listing: str) -> str:
+    return f"Also in view: {listing}"
+
+
+def quoting(texts: Sequence[str]) -> str:
+    """Quotes lines of text, as many words of them as alt text has room for."""
+    whole = " ".join(texts)
+    short = textwrap.shorten(whole, _LONGEST_QUOTATION, placeholder=" …")
+    return f'Text reads "{short if short != "…" else whole[:_LONGEST_QUOTATION] + "…"}"'
+
+
+def titled(kind: str, title: str) -> str:
+    return with_article(f'{kind} headed "{title}"' if title else kind)
+
+
+def labelled(texts: Sequence[str]) -> str:
+    """Lists a chart's labels. Its bare numbers mean nothing out of their places."""
+    labels = dict.fromkeys(text.rstrip(".,") for text in texts if re.search(r"[^\W\d_]{2}", text))
+    return (
+        f"Labels: {textwrap.shorten(', '.join(labels), _LONGEST_QUOTATION, placeholder=' and more')}" if labels else ""
+    )
 
 
 def color_topics(color: str) -> frozenset[str]:
@@ -41,11 +85,27 @@ def word_uses(article: str) -> Counter[str]:
     return Counter(form for word in wording.words(article.lower()) for form in set(nouns.singulars(word)))
 
 
-def objects_mentioned(sentence: str, labels: Collection[str]) -> Iterator[tuple[nouns.Meaning, set[int]]]:
-    """Yields each noun that a detector's classes cover, with the numbers other than 1 that come just before it."""
-    words = wording.words(sentence.lower())
-    for place, word in enumerate(words):
-        phrase = " ".join(words[max(place - 1, 0) : place + 1])
-        meaning = nouns.meaning_of(phrase, labels) if word in nouns.known_words() else None
-        if meaning and meaning.scope != "wider" and word not in EVERYDAY_WORDS:
-            yield meaning, wording.numbers_in(" ".join(words[max(place - 2, 0) : place])) - {1}
+def mentions(sentence: str, labels: Collection[str]) -> Iterator[Mention]:
+    """Yields the objects that a sentence says are there: "a red bus" and "two dogs play", but not "a bus stop"."""
+    for opening in _PHRASE_OPENING.finditer(sentence):
+        phrase = opening[2].lower().strip()
+        # Without a parser, a verb is told from the second half of a compound by its ending or the plural before it.
+        shorter = re.match(r"(.*?\w)(?: \w+(?:[^s]s|ed)\b)", phrase) if not opening[1] else re.match(r"(.*?s) ", phrase)
+        meaning = nouns.opening_noun(phrase, labels) or (shorter and nouns.opening_noun(shorter[1], labels))
+        if meaning and meaning.word not in EVERYDAY_WORDS:
+            written = (opening[1] or "").lower()
+            yield Mention(meaning, int(written) if written.isdecimal() else NUMBER_WORDS.get(written), opening.span(1))
+
+
+def recounted(sentence: str, mention: Mention, count: int) -> str:
+    start, end = mention.count_span
+    return sentence[:start] + SPELLED_NUMBERS.get(count, "many") + sentence[end:]
+
+
+def classes_named(sentence: str, labels: Collection[str]) -> set[str]:
+    """Gives the detector's classes that any word of a sentence may stand for."""
+    words = wording.words(sentence.lower().replace("'s", ""))
+    uses = word_uses(sentence.replace("'s", "")) + Counter(
+        form for pair in pairwise(words) for form in nouns.singulars(" ".join(pair))
+    )
+    return {label for label in labels if any(uses[word] for word in nouns.words_for(label, labels))}

@@ -15,14 +15,19 @@ from seewhy.media.images import Picture
 from seewhy.models.roles import VLM
 from seewhy.pragmatics import rsa
 from seewhy.prompts import load_prompts
-from seewhy.scene import attributes, layout
+from seewhy.scene import attributes, layout, premises
 from seewhy.scene.asking import view_of
+from seewhy.scene.drawings import drawn_shapes
 from seewhy.scene.emptiness import emptiness, nothing_shown
+from seewhy.scene.graphics import is_graphic
 from seewhy.scene.objects import BELIEVED, objects_of
 from seewhy.scene.reading import lines_in
+from seewhy.tasks.caption_writing import as_writing
 from seewhy.tasks.describing import everything_in
 
-_RULED_OUT = 0.15
+_RULED_OUT, _SURELY_READ = 0.15, 0.95
+_WORTH_ADDING, _LEAST_SHARE = 0.85, 0.02
+"""The score, and the share of the picture, of an object that is added to the VLM's sentence."""
 _MOST_KINDS, _MOST_COUNTED, _LONGEST_CONTEXT = 4, 9, 100_000
 
 
@@ -41,7 +46,9 @@ def _counted(noun: str, members: list[Region], adjective: str = "") -> str:
     return captions.counted(noun, sure, adjective, is_exact=is_exact)
 
 
-def _remarks(context: RunContext, picture: Picture, kinds: dict[str, list[Region]]) -> list[_Remark]:
+def _remarks(
+    context: RunContext, picture: Picture, kinds: dict[str, list[Region]], *, with_colors: bool
+) -> list[_Remark]:
     remarks, labels = [], context.perception.labels()
     for noun, members in kinds.items():
         sure = [member for member in members if member.score >= BELIEVED]
@@ -52,7 +59,7 @@ def _remarks(context: RunContext, picture: Picture, kinds: dict[str, list[Region
         colors = [
             attributes.color_probabilities(context.perception, picture, member)
             for member in sure[:3]
-            if noun != "person"
+            if with_colors and noun != "person"
         ]
         if colors and (shared := np.min(colors, axis=0)).max() > 0.5:
             color = EVERYDAY_WORDS[int(shared.argmax())]
@@ -73,18 +80,21 @@ def _most_relevant(remarks: list[_Remark], article: str) -> list[_Remark]:
     return [remarks[place] for place in np.argsort(-weights, kind="stable")]
 
 
-def _is_contradicted(context: RunContext, picture: Picture, sentence: str) -> bool:
-    """Tells whether a sentence names an object that is believed absent, or gives a count that is all but ruled out."""
-    for meaning, numbers in captions.objects_mentioned(sentence, context.perception.labels()):
-        found = objects_of(context.perception, picture, meaning.shared_name)
-        at_least = [1.0, *(region.score for region in found.ranked), 0.0]
-        if at_least[1] < _RULED_OUT:
-            return True
-        for number in numbers:
-            is_too_many = number >= len(at_least) or at_least[number] < _RULED_OUT
-            if is_too_many or (meaning.scope == "same" and at_least[number + 1] > 1 - _RULED_OUT):
-                return True
-    return False
+def _corrected(context: RunContext, picture: Picture, sentence: str) -> str | None:
+    """Gives the sentence with any count that is ruled out put right, or None if it names something that is absent.
+
+    Too low a count stands, since people leave out the background too.
+    """
+    perception = context.perception
+    for mention in reversed(list(captions.mentions(sentence, perception.labels()))):
+        if premises.chance_of_absence(perception, picture, mention.meaning):
+            return None
+        if mention.count and mention.count > 1 and len(mention.meaning.labels) == 1:
+            found = objects_of(perception, picture, mention.meaning.shared_name)
+            # One more may hide behind another.
+            if len(found.members) > 1 and mention.count > 1 + sum(one.score >= _RULED_OUT for one in found.ranked):
+                sentence = captions.recounted(sentence, mention, len(found.members))
+    return sentence
 
 
 def _placed(text: str, members: list[Region], picture: Picture) -> str:
@@ -105,43 +115,56 @@ def caption(context: RunContext, result: Result) -> None:
     if empty := emptiness(context.perception, picture):
         result.answer, result.source, result.confidence = as_sentence(nothing_shown(empty)), "program", 1.0
         return
+    is_alt = context.request.options.get("purpose", "alt") == "alt"
+    result.source, result.details["calibrated"] = "program", False
+    if (is_alt or is_graphic(context.perception, picture)) and (writing := as_writing(context.perception, picture)):
+        sentences, result.confidence = [writing.heading, writing.rest * is_alt], writing.confidence
+    else:
+        sentences = _about_the_scene(context, picture, article, is_alt, result)
+    result.answer = " ".join(map(as_sentence, filter(None, sentences))) or as_sentence(captions.NO_OBJECT)
+
+
+def _about_the_scene(context: RunContext, picture: Picture, article: str, is_alt: bool, result: Result) -> list[str]:
+    """Gives the VLM's sentence, the main objects that it leaves out and any text, or for a caption two objects."""
     seen = everything_in(context, picture)
     prominent = sorted((region for region in seen if region.score >= BELIEVED), key=lambda region: -area(region.box))
-    kinds = {
-        name: [region for region in seen if region.name == name]
-        for name in list(dict.fromkeys(r.name for r in prominent))[: 2 * _MOST_KINDS]
-    }
-    chosen: dict[str, _Remark] = {}
-    for remark in _most_relevant(_remarks(context, picture, kinds), article):
-        chosen.setdefault(captions.noun_counted(remark.text, kinds), remark)
-    is_alt = context.request.options.get("purpose", "alt") == "alt"
+    names = list(dict.fromkeys(region.name for region in prominent))[: 2 * _MOST_KINDS]
+    kinds = {name: [region for region in seen if region.name == name] for name in names}
+    scene = _vlm_sentence(context, picture, result) if is_alt or not kinds else ""
+    if scene and not article and not drawn_shapes(context.perception, picture):
+        named = captions.classes_named(scene, context.perception.labels())
+        unsaid = {name: kinds[name] for name in names if name not in named and _stands_out(kinds[name], picture)}
+    else:
+        unsaid = kinds
+    chosen: dict[str, str] = {}
+    for remark in _most_relevant(_remarks(context, picture, unsaid, with_colors=unsaid is kinds), article):
+        chosen.setdefault(captions.noun_counted(remark.text, kinds), remark.text)
     names = list(chosen)[: _MOST_KINDS if is_alt else 2]
-    sentences = (
-        [listed([_placed(chosen[name].text, kinds[name], picture) if is_alt else chosen[name].text for name in names])]
-        if names
-        else []
-    )
-    result.source, result.confidence = "program", min((kinds[name][0].score for name in names), default=0.0)
-    result.boxes = [list(region.box) for name in names for region in kinds[name] if region.score >= BELIEVED]
-    if is_alt or not names:
-        reply = context.perception.vlm_reply(
-            [view_of(picture, picture.box)], load_prompts("vlm")["caption"], long=True
-        ).text
-        scene = gist(reply)
-        if scene and not _is_contradicted(context, picture, scene):
-            reliability = context.perception.model(VLM).capabilities.reliability
-            result.confidence = (result.confidence + reliability) / 2 if names else reliability
-            sentences.insert(len(sentences) if article else 0, scene)
-            result.source, result.fallback_reason = ("program", None) if names else ("vlm", "no object was detected")
-        else:
-            result.details["rejected"] = scene
-    if is_alt and (
-        text := " ".join(
-            line["text"]
-            for line in lines_in(context.perception, picture, picture.box)
-            if line["score"] > 0.9 and len(line["text"]) > 2
-        )
-    ):
-        sentences.append(captions.quoting(text[:200]))
-    result.answer = " ".join(map(as_sentence, sentences or [captions.NO_OBJECT]))
-    result.details["calibrated"] = False
+    objects = listed([_placed(chosen[name], kinds[name], picture) if is_alt else chosen[name] for name in names])
+    shown = names if unsaid is kinds else list(kinds)
+    result.boxes = [list(region.box) for name in shown for region in kinds[name] if region.score >= BELIEVED]
+    sureness = [kinds[name][0].score for name in names]
+    if scene:
+        sureness.append(context.perception.model(VLM).capabilities.reliability)
+        result.source, result.fallback_reason = ("program", None) if kinds else ("vlm", "no object was detected")
+    result.confidence = min(sureness, default=0.0)
+    sentences = [objects, scene] if article else [scene, captions.also(objects) if scene and objects else objects]
+    return [*sentences, _text_in(context, picture) if is_alt else ""]
+
+
+def _stands_out(members: list[Region], picture: Picture) -> bool:
+    return any(one.score >= _WORTH_ADDING and area(one.box) >= _LEAST_SHARE * area(picture.box) for one in members)
+
+
+def _vlm_sentence(context: RunContext, picture: Picture, result: Result) -> str:
+    reply = context.perception.vlm_reply([view_of(picture, picture.box)], load_prompts("vlm")["caption"], long=True)
+    sentence = gist(reply.text)
+    if (corrected := _corrected(context, picture, sentence)) is None:
+        result.details["rejected"] = sentence
+    return corrected or ""
+
+
+def _text_in(context: RunContext, picture: Picture) -> str:
+    lines = lines_in(context.perception, picture, picture.box)
+    sure = [line["text"] for line in lines if line["score"] > _SURELY_READ and len(line["text"]) > 2]
+    return captions.quoting(sure) if sure else ""

@@ -1,0 +1,50 @@
+import pytest
+from PIL import Image, ImageDraw
+
+from seewhy import Request
+
+
+@pytest.fixture
+def alt_text(engine, models, photo):
+    def alt_text(sentence, image=photo):
+        models.vlm_answers = {"Describe": (sentence, 0.5), "Is there a": ("no", 0.99)}
+        return engine.perform(Request("", [image], "caption", options={"purpose": "alt"}))
+
+    return alt_text
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ["Two dogs play.", "A dog plays.", "Three dogs play.", "A double-coated dog waits by a cat flap."],
+)
+def test_the_vlms_sentence_is_kept_and_what_it_leaves_out_added(alt_text, models, sentence):
+    models.objects[2] = ("cup", (0.35, 0.1, 0.55, 0.4), 0.999)
+    assert alt_text(sentence).answer == f"{sentence} Also in view: a cup."
+
+
+def test_a_count_that_is_ruled_out_is_put_right(alt_text):
+    assert alt_text("Five dogs play.").answer.startswith("Two dogs play.")
+
+
+def test_a_sentence_about_what_no_model_sees_is_dropped(alt_text):
+    result = alt_text("A cat sleeps.")
+    assert ("cat" in result.answer, "dogs" in result.answer) == (False, True)
+    assert result.details["rejected"] == "A cat sleeps."
+
+
+def test_a_chart_is_described_by_its_kind_and_words(alt_text, models, tmp_path, monkeypatch):
+    chart = Image.new("RGB", (400, 200), "white")
+    ImageDraw.Draw(chart).rectangle((40, 80, 100, 160), "blue")
+    chart.save(tmp_path / "chart.png")
+    boxes = {
+        "Sales by region": [0.2, 0.02, 0.8, 0.12],
+        "120": [0.1, 0.3, 0.2, 0.36],
+        "North": [0.1, 0.9, 0.3, 0.96],
+        "South": [0.5, 0.9, 0.7, 0.96],
+    }
+    models.lines = [{"text": text, "score": 0.99, "box": box} for text, box in boxes.items()]
+    embed = models.embed_text
+    monkeypatch.setattr(models, "embed_text", lambda text: embed("red" * ("bar chart" in text)))
+    result = alt_text("A rectangle.", str(tmp_path / "chart.png"))
+    assert result.answer == 'A bar chart headed "Sales by region". Labels: North, South.'
+    assert result.confidence < 1
