@@ -1,5 +1,6 @@
 """SigLIP, as the matcher."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +61,10 @@ class SiglipMatcher:
 
     def embed_image(self, image: Image.Image) -> Array:
         return _with_one(self._bundle.run("image", as_input(image, self._bundle.facts))[0])[0]
+
+    def embed_images(self, images: Iterable[Image.Image]) -> list[Array]:
+        inputs = (as_input(image, self._bundle.facts) for image in images)
+        return [_with_one(output)[0] for output in self._bundle.run_each("image", inputs)]
 
     def embed_text(self, text: str) -> Array:
         embedding = _unit(self._bundle.run("text", np.array([self._tokenizer.encode(text).ids]))[0][0])

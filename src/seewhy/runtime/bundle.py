@@ -1,7 +1,9 @@
 """A model's networks behind one interface, so that the code around them is written once for every device."""
 
 import json
+import platform
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -18,12 +20,19 @@ _SLOW_TO_COMPILE = ("step", "detect")
 """Worth the disk space of a compiled copy, which the export's own check makes."""
 THREAD_LIMIT: dict[str, int] = {}
 """OpenVINO's option for it, if this process has one."""
+_FOR_MANY: dict[str, Any] = {"PERFORMANCE_HINT": "THROUGHPUT", "DYNAMIC_QUANTIZATION_GROUP_SIZE": 128}
+if platform.machine().lower() in ("x86_64", "amd64"):
+    # Eight-bit weights meet eight-bit activations only in this precision, which makes it quicker than bfloat16.
+    _FOR_MANY["INFERENCE_PRECISION_HINT"] = "f32"
 
 
 class Bundle(Protocol):
     facts: dict[str, Any]
 
     def run(self, network: str, *inputs: Array) -> list[Array]: ...
+
+    def run_each(self, network: str, inputs: Iterable[Array]) -> list[Array]:
+        """Gives the first output for each of many inputs, in the least time for them all."""
 
     def array(self, name: str) -> Array: ...
 
@@ -48,6 +57,7 @@ class ExportedBundle:
         self._folder = folder
         self.facts = json.loads((folder / "facts.json").read_text("utf-8"))
         self._requests: dict[str, Any] = {}
+        self._queues: dict[str, Any] = {}
 
     def run(self, network: str, *inputs: Array) -> list[Array]:
         is_first_run = network not in self._requests
@@ -58,7 +68,22 @@ class ExportedBundle:
             release_mapped_weights(self._folder)
         return outputs
 
-    def _compiled(self, network: str) -> Any:
+    def run_each(self, network: str, inputs: Iterable[Array]) -> list[Array]:
+        is_first_run = network not in self._queues
+        if is_first_run:
+            self._queues[network] = import_openvino().AsyncInferQueue(self._compiled(network, **_FOR_MANY))
+        queue, outputs = self._queues[network], dict[int, Array]()
+        queue.set_callback(lambda request, place: outputs.update({place: request.get_output_tensor(0).data.copy()}))
+        try:
+            for place, value in enumerate(inputs):
+                queue.start_async([value], place)
+        finally:
+            queue.wait_all()
+        if is_first_run:
+            release_mapped_weights(self._folder)
+        return [outputs[place] for place in range(len(outputs))]
+
+    def _compiled(self, network: str, **overrides: Any) -> Any:
         # Pinned threads stall whenever another program wants their core.
         options: dict[str, Any] = {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False, **THREAD_LIMIT}
         # Quantising activations in small groups keeps the encoders accurate; one scale for a tensor ruins them.
@@ -69,7 +94,7 @@ class ExportedBundle:
             options["INFERENCE_PRECISION_HINT"] = "f32"
         if network in _SLOW_TO_COMPILE:
             options["CACHE_DIR"] = str(self._folder)
-        return import_openvino().Core().compile_model(self._folder / f"{network}.xml", "CPU", options)
+        return import_openvino().Core().compile_model(self._folder / f"{network}.xml", "CPU", options | overrides)
 
     def array(self, name: str) -> Array:
         return np.load(self._folder / f"{name}.npy", mmap_mode="r")
@@ -94,6 +119,10 @@ class TorchBundle:
                 for output in module(*(torch.tensor(value, device=self._device) for value in inputs))
             ]
 
+    def run_each(self, network: str, inputs: Iterable[Array]) -> list[Array]:
+        batch = list(inputs)
+        return np.split(self.run(network, np.concatenate(batch))[0], len(batch)) if batch else []
+
     def array(self, name: str) -> Array:
         return self._built.arrays[name]
 
@@ -107,6 +136,11 @@ class PlacedBundle:
 
     def run(self, network: str, *inputs: Array) -> list[Array]:
         return self._placed.use(lambda bundle: bundle.run(network, *inputs))
+
+    def run_each(self, network: str, inputs: Iterable[Array]) -> list[Array]:
+        # A GPU that fails hands the same inputs to the CPU.
+        given = inputs if self._placed.device == "cpu" else list(inputs)
+        return self._placed.use(lambda bundle: bundle.run_each(network, given))
 
     def array(self, name: str) -> Array:
         return self._placed.use(lambda bundle: bundle.array(name))
