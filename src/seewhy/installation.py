@@ -9,6 +9,19 @@ from importlib.util import find_spec
 from seewhy import __version__
 
 _UNRELATED_FOLDERS = ("__pycache__", "sample_images")
+_PERCEIVING_FOLDERS = ("backends", "media", "runtime", "scene")
+
+
+@cache
+def perception_version() -> str:
+    """Hashes the code between a file and a model's raw result. Unlike `fingerprint`, it outlives a reinstallation."""
+    checksum = 0
+    for name in _PERCEIVING_FOLDERS:
+        for entry in sorted(os.scandir(os.path.join(os.path.dirname(__file__), name)), key=lambda entry: entry.name):
+            if entry.name.endswith(".py"):
+                with open(entry, "rb") as file:
+                    checksum = zlib.crc32(file.read(), checksum)
+    return f"{checksum:08x}"
 
 
 @cache

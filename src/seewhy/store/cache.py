@@ -1,4 +1,7 @@
-"""Results by what they were computed from: a small cache in memory over a bounded one on disk."""
+"""Results by what they were computed from: a small cache in memory over a bounded one on disk.
+
+The detections and text of an indexed file go to the index instead, which has no bound.
+"""
 
 import contextlib
 import hashlib
@@ -14,14 +17,19 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from seewhy.core.errors import StorageError
+from seewhy.installation import perception_version
 from seewhy.store.database import connect, remove_database, scrub, used_bytes
+from seewhy.store.embeddings import Embeddings
 from seewhy.store.files import as_storage_error
+from seewhy.store.index import Index
 
 T = TypeVar("T")
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS entries (key BLOB UNIQUE, photo TEXT, checksum INTEGER, value BLOB);
 PRAGMA user_version = 2;
 """
+_INDEXED_KINDS = ("detector", "text", "size", "emptiness", "drawn")
+"""A key's first word, which is a model's role or names a fact. None of these results holds a question's words."""
 
 
 class Recent(Generic[T]):
@@ -41,6 +49,10 @@ class Recent(Generic[T]):
 
     def clear(self) -> None:
         self._values.clear()
+
+
+def _hashed(key: tuple[Any, ...]) -> bytes:
+    return hashlib.sha256(repr(key).encode()).digest()[:20]
 
 
 def _encode(value: Any) -> bytes:
@@ -65,6 +77,10 @@ class Cache:
         self._transient: Recent[Any] = Recent(10)
         self._use_disk = self._keep = True
         self._photos: Sequence[str] = ()
+        self._index = Index(path.parent)
+        self._indexed: list[str] = []
+        self._embeddings: Embeddings | None = None
+        self._is_bypassed = False
         self.misses = 0
 
     def start_request(self, *, reuse: bool, keep: bool = True) -> None:
@@ -74,24 +90,61 @@ class Cache:
         disk.
         """
         self._let_go_if_deleted()
-        if not reuse or not self._use_disk:
+        if self._index.let_go_if_deleted() or not reuse or not self._use_disk:
             self._memory.clear()
             self._transient.clear()
-        self._use_disk, self._keep, self._photos = reuse, keep, ()
+            self._embeddings = None
+        self._use_disk, self._keep, self._photos, self._indexed = reuse, keep, (), []
+
+    @property
+    def may_store(self) -> bool:
+        return self._use_disk and self._keep
 
     def note_photos(self, digests: Sequence[str]) -> None:
         """Names the request's photos, so that what is stored about one survives the deletion of others' runs."""
-        self._photos = digests
+        self._photos, self._indexed = digests, []
+        with contextlib.suppress(StorageError):
+            self._indexed = [digest for digest in digests if self._use_disk and self._index.holds(digest)]
 
     def get(self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
-        return self._memory.get(key, lambda: self._stored(key, compute))
+        if self._is_bypassed:
+            return compute()
+        kind = str(key[0]).partition(" ")[0]
+        if kind in _INDEXED_KINDS and (photo := next((one for one in self._indexed if one in repr(key)), None)):
+            return self._memory.get((photo, key), lambda: self._from_index(photo, kind, key, compute))
+        return self._memory.get(key, lambda: self._stored(key, compute, keep=self._keep))
+
+    @contextlib.contextmanager
+    def bypassed(self) -> Iterator[None]:
+        """Makes `get` only compute, for results that the caller keeps elsewhere."""
+        self._is_bypassed = True
+        try:
+            yield
+        finally:
+            self._is_bypassed = False
+
+    def embeddings(self, model: str) -> Embeddings:
+        if not self._embeddings or self._embeddings.model != model:
+            self._embeddings = Embeddings(model, self._index if self._use_disk else None)
+        return self._embeddings
 
     def transient(self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
         """Caches a value in memory only, for those too large to be worth storing."""
         return self._transient.get(key, compute)
 
-    def _stored(self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
-        digest = hashlib.sha256(repr((self._version, key)).encode()).digest()[:20]
+    def _from_index(self, photo: str, kind: str, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
+        place = (photo, kind, perception_version(), _hashed(key))
+        with contextlib.suppress(StorageError, ValueError, EOFError):
+            if data := self._index.finding(*place):
+                return _decode(data)
+        value = self._stored(key, compute, keep=False)
+        if self._keep:
+            with contextlib.suppress(StorageError):
+                self._index.keep_finding(*place, _encode(value))
+        return value
+
+    def _stored(self, key: tuple[Any, ...], compute: Callable[[], T], *, keep: bool) -> T:
+        digest = _hashed((self._version, key))
         if self._use_disk and (self._keep or self._path.exists()):
             with self._forgiving():
                 row = (
@@ -101,7 +154,7 @@ class Cache:
                     return _decode(row[1])
         self.misses += 1
         value = compute()
-        if self._use_disk and self._keep:
+        if self._use_disk and keep:
             data, spelled = _encode(value), repr(key)
             photos = {photo for photo in self._photos if photo in spelled}
             entry = (digest, photos.pop() if len(photos) == 1 else None, zlib.crc32(data), data)
@@ -133,6 +186,7 @@ class Cache:
             self.close()
 
     def close(self) -> None:
+        self._index.close()
         if self._connection:
             self._connection.close()
             if not self._path.exists():

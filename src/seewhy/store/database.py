@@ -49,12 +49,19 @@ def connect_to_read(path: Path) -> sqlite3.Connection:
     return sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro&immutable={is_whole:d}", uri=True)
 
 
-def scrub(connection: sqlite3.Connection) -> None:
+def is_damage(error: Exception) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    signs = ("no such table", "no such column", "Could not decode", "unsupported file format")
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or str(error).startswith(signs)
+
+
+def scrub(connection: sqlite3.Connection, *, rebuild: bool = True) -> None:
     """Leaves no copy of deleted rows in the file or its journal."""
     # Deleted rows are overwritten, but pages that were once rearranged may hold copies of them. Rebuilding
     # the file needs room, which a user who is deleting to make room may not have.
-    with contextlib.suppress(sqlite3.OperationalError):
-        connection.execute("VACUUM")
+    if rebuild:
+        with contextlib.suppress(sqlite3.OperationalError):
+            connection.execute("VACUUM")
     if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
         raise sqlite3.OperationalError("another program is using it, so its journal still holds deleted text")
 

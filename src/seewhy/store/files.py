@@ -1,6 +1,7 @@
 """Writes files so that a failure leaves what was there before."""
 
 import contextlib
+import hashlib
 import itertools
 import os
 import shutil
@@ -18,6 +19,12 @@ class DamagedError(StorageError):
 
     def __init__(self, path: Path, cause: object) -> None:
         super().__init__(f"{path} is damaged ({cause}); `seewhy doctor --repair` sets it aside and starts a new one")
+
+
+def file_digest(path: str | bytes) -> str:
+    """Hashes a file as `digest_of` hashes its bytes, without holding them all."""
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
 def set_aside(path: Path, companions: tuple[str, ...] = ()) -> Path:

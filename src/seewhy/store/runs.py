@@ -12,7 +12,7 @@ from typing import Any
 from seewhy.core.errors import InputError, StorageError
 from seewhy.core.result import Result
 from seewhy.store import groups
-from seewhy.store.database import JOURNAL_SUFFIXES, connect, connect_to_read, scrub, used_bytes
+from seewhy.store.database import JOURNAL_SUFFIXES, connect, connect_to_read, is_damage, scrub, used_bytes
 from seewhy.store.files import DamagedError, as_storage_error, obstacle, set_aside
 
 SCHEMA_VERSION = 1
@@ -76,12 +76,6 @@ def _storable(text: str) -> str:
     return text.encode("utf-8", "replace").decode()
 
 
-def _is_damage(error: Exception) -> bool:
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    signs = ("no such table", "no such column", "Could not decode", "unsupported file format")
-    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or str(error).startswith(signs)
-
-
 class RunStore:
     def __init__(self, home: Path, megabytes: int) -> None:
         self.path, self._limit = home / "runs.db", megabytes << 20
@@ -93,7 +87,7 @@ class RunStore:
             yield
         except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
             self.close()  # The next use opens it afresh, when the disk may be in order again.
-            if _is_damage(error) or isinstance(error, UnicodeDecodeError):
+            if is_damage(error) or isinstance(error, UnicodeDecodeError):
                 raise DamagedError(self.path, str(error)[:80]) from None
             raise StorageError(f"cannot use the history in {self.path}: {obstacle(self.path) or error}") from None
 
@@ -204,6 +198,10 @@ class RunStore:
         self._require(runs)
         query = "SELECT DISTINCT key FROM run_pictures WHERE run IN (SELECT value FROM json_each(?))"
         return [key for (key,) in self._rows(query, json.dumps(list(runs)))]
+
+    def runs_showing(self, digests: Sequence[str]) -> list[int]:
+        query = "SELECT DISTINCT run FROM run_pictures WHERE key IN (SELECT value FROM json_each(?))"
+        return [run for (run,) in self._rows(query, json.dumps(list(digests)))]
 
     def picture(self, key: str) -> bytes | None:
         return next((data for (data,) in self._rows("SELECT data FROM pictures WHERE key = ?", key)), None)

@@ -1,12 +1,14 @@
-"""Deletes runs, with what the cache, the workers and their logs still hold of them."""
+"""Deletes runs or indexed files, with what the other stores, the workers and their logs still hold of them."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from seewhy.core.errors import StorageError
 from seewhy.store.cache import erase_cached
 from seewhy.store.files import DamagedError
+from seewhy.store.index import Index
 from seewhy.store.runs import RunStore
 from seewhy.worker.residents import stop_workers
 
@@ -37,9 +39,34 @@ def forget_everything(store: RunStore) -> Cleared:
             return Cleared(set_aside=store.set_aside())
 
 
+def forget_files(store: RunStore, places: Sequence[bytes]) -> tuple[int, int]:
+    """Removes the indexed files in those places, or the whole index, with their runs. Counts the files and runs."""
+    with contextlib.closing(Index(store.path.parent)) as index:
+        try:
+            photos = [digest for place in places or [b""] for digest in index.digests_under(place)]
+        except StorageError:
+            if places:
+                raise
+            photos = []
+        runs = store.runs_showing(photos)
+        # The index goes last: until then, the same command can finish what an interruption left.
+        stop_workers(store.path.parent)
+        if runs:
+            store.delete(runs)
+        if photos:
+            erase_cached(store.path.parent / "cache.db", photos)
+        if places:
+            index.forget(places)
+        else:
+            index.remove()
+    return len(photos), len(runs)
+
+
 @contextlib.contextmanager
 def _erasing_the_rest(home: Path, photos: Sequence[str] | None) -> Iterator[None]:
     # Only its end empties a process's memory. The next command starts another worker.
     stop_workers(home)
     yield
     erase_cached(home / "cache.db", photos)
+    with contextlib.closing(Index(home)) as index:
+        index.erase_text(photos)
