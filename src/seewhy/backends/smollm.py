@@ -12,24 +12,17 @@ from seewhy.runtime.devices import fits, float32_bytes
 from seewhy.runtime.graphs import Built
 from seewhy.store.cache import Recent
 
-_ROOM_TO_EXPORT = 1.3
+_ROOM_TO_EXPORT = 1.4
 """In multiples of the weights in float32."""
 
 
 def export_base_language_model(source: Path) -> Built:
     from seewhy.runtime import recipes
 
+    if not fits(needed := int(_ROOM_TO_EXPORT * float32_bytes(source)), "cpu"):
+        raise MemoryError(f"not enough memory: preparing it needs about {needed / 1e9 + 1:.0f} GB free, once")
     model = recipes.pretrained("AutoModelForCausalLM", source)
     return recipes.llama(model.model, model.lm_head)
-
-
-def export_large_language_model(source: Path) -> Built:
-    needed = int(_ROOM_TO_EXPORT * float32_bytes(source))
-    if not fits(needed, "cpu"):
-        raise MemoryError(f"not enough memory: preparing it needs about {needed / 1e9 + 1:.0f} GB free, once")
-    built = export_base_language_model(source)
-    built.graphs["step"].four_bit_weights = True
-    return built
 
 
 class SmolLm:
@@ -62,7 +55,6 @@ BACKEND = Backend(
 )
 LARGE_BACKEND = replace(
     BACKEND,
-    load=lambda source: SmolLm(source.bundle(export_large_language_model), source.files.path),
     defaults={"HuggingFaceTB/SmolLM2-1.7B-Instruct": 10},
     capabilities=replace(BACKEND.capabilities, reliability=0.75),
     is_large=True,

@@ -32,13 +32,10 @@ def convert(recipe: Recipe, source: Path, folder: Path) -> None:
         model = openvino.convert_model(
             graph.module, example_input=first, input=[openvino.PartialShape(shape) for shape in shapes]
         )
-        if graph.eight_bit_weights or graph.four_bit_weights:
+        if graph.eight_bit_weights:
             import nncf
 
-            if graph.four_bit_weights:
-                model = nncf.compress_weights(model, mode=nncf.CompressWeightsMode.INT4_ASYM, group_size=64)
-            else:
-                model = nncf.compress_weights(model, mode=nncf.CompressWeightsMode.INT8_ASYM)
+            model = nncf.compress_weights(model, mode=nncf.CompressWeightsMode.INT8_ASYM)
         openvino.save_model(model, folder / f"{name}.xml")
         _settle_precision(folder, name, graph)
 

@@ -16,8 +16,6 @@ class Graph:
     examples: list[Tensors]
     """Inputs to trace with. A size is dynamic where the first and the last differ in it."""
     eight_bit_weights: bool = False
-    four_bit_weights: bool = False
-    """Takes the place of eight bits, for a network that would not fit in memory with those."""
 
 
 @dataclass
