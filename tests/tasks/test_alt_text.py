@@ -7,7 +7,7 @@ from seewhy import Request
 @pytest.fixture
 def alt_text(engine, models, photo):
     def alt_text(sentence, image=photo):
-        models.vlm_answers = {"Describe": (sentence, 0.5), "Is there a": ("no", 0.99)}
+        models.vlm_answers = {"Write": (sentence, 0.5), "Is there a": ("no", 0.99)}
         return engine.perform(Request("", [image], "caption", options={"purpose": "alt"}))
 
     return alt_text
@@ -22,6 +22,10 @@ def test_the_vlms_sentence_is_kept_and_what_it_leaves_out_added(alt_text, models
     assert alt_text(sentence).answer == f"{sentence} Also in view: a cup."
 
 
+def test_a_guess_about_someones_body_is_left_out(alt_text):
+    assert alt_text("An overweight jogger with two dogs.").answer.startswith("A jogger with two dogs.")
+
+
 def test_a_count_that_is_ruled_out_is_put_right(alt_text):
     assert alt_text("Five dogs play.").answer.startswith("Two dogs play.")
 
@@ -30,6 +34,12 @@ def test_a_sentence_about_what_no_model_sees_is_dropped(alt_text):
     result = alt_text("A cat sleeps.")
     assert ("cat" in result.answer, "dogs" in result.answer) == (False, True)
     assert result.details["rejected"] == "A cat sleeps."
+
+
+@pytest.mark.parametrize(("written", "ending"), [("EXIT", 'a sign that says "Exit".'), ("", "a sign.")])
+def test_a_quotation_stays_only_if_it_is_written_there(alt_text, models, written, ending):
+    models.objects, models.lines = [], [{"text": written, "score": 0.99, "box": [0.1, 0.1, 0.3, 0.2]}]
+    assert alt_text('A door under a sign that says "Exit".').answer == f"A door under {ending}"
 
 
 def test_a_chart_is_described_by_its_kind_and_words(alt_text, models, tmp_path, monkeypatch):

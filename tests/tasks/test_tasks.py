@@ -28,6 +28,12 @@ def test_describe_says_no_more_than_it_must(do):
     assert do("describe", box=[0, 0, 900, 10]).error["kind"] == "input"
 
 
+def test_what_the_detector_does_not_know_is_named_by_the_answerer(do, models):
+    models.quick_answers = [("wall", 0.4), ("lamp", 0.3)]
+    models.others = [("lamp", (0.0, 0.0, 0.2, 0.3), 0.9), ("lamp", (0.8, 0.0, 1.0, 0.3), 0.9)]
+    assert do("describe", box=[0, 0, 40, 30]).answer in ("the leftmost lamp", "the red lamp")
+
+
 def test_a_caption_follows_its_context(do, models):
     models.objects = [("banana", (0.1, 0.1, 0.4, 0.9), 0.99)]
     assert do("caption", purpose="caption", context="Fruit is good for you.").answer == "A banana."

@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -20,6 +20,12 @@ DOCUMENTS = (
 )  # fmt: skip
 PHOTOS = ("photo of an object", "photo of a street", "photo of a person", "photo of a sign", "drawing of shapes")
 _LONGEST_QUOTATION = 200
+_PERSONAL_GUESS = re.compile(r"\b(an? )?(?:pregnant|obese|overweight|homeless|disabled|drunk) (?!and\b)(\w+)", re.I)
+_CLAIM_OF_WORDS = re.compile(
+    r",? (?:(?:that|which) (?:says|reads)|reading|saying|called|named|labell?ed|"
+    r"titled|with the (?:words?|text|name|number)),?"
+    r' "([^"]+)(?:"|$)(?: (?:written )?on it)?'
+)
 _PHRASE_OPENING = re.compile(
     rf"\b(?:an?|the|some|several|({'|'.join(NUMBER_WORDS)}|\d+)) (?=((?:[\w'-]+ ?){{1,5}}))", re.I
 )
@@ -97,6 +103,16 @@ def mentions(sentence: str, labels: Collection[str]) -> Iterator[Mention]:
             yield Mention(meaning, int(written) if written.isdecimal() else NUMBER_WORDS.get(written), opening.span(1))
 
 
+def without_unread(sentence: str, is_written: Callable[[str], bool]) -> str:
+    """Cuts "that says ..." out of a sentence, unless the quoted words are really written there."""
+    return _CLAIM_OF_WORDS.sub(lambda claim: claim[0] if is_written(claim[1]) else "", sentence)
+
+
+def without_personal_guesses(sentence: str) -> str:
+    """Cuts words about someone's body or circumstances, which a small VLM guesses at and which hurt if it is wrong."""
+    return _PERSONAL_GUESS.sub(lambda guess: with_article(guess[2]) if guess[1] else guess[2], sentence)
+
+
 def recounted(sentence: str, mention: Mention, count: int) -> str:
     start, end = mention.count_span
     return sentence[:start] + SPELLED_NUMBERS.get(count, "many") + sentence[end:]
@@ -108,4 +124,6 @@ def classes_named(sentence: str, labels: Collection[str]) -> set[str]:
     uses = word_uses(sentence.replace("'s", "")) + Counter(
         form for pair in pairwise(words) for form in nouns.singulars(" ".join(pair))
     )
-    return {label for label in labels if any(uses[word] for word in nouns.words_for(label, labels))}
+    # "A sign" may be the stop sign, but "a dog" is no hot dog and "a bear" no teddy bear.
+    heads = {label: {label.split()[-1]} - set(labels) for label in labels}
+    return {label for label in labels if any(uses[word] for word in nouns.words_for(label, labels) | heads[label])}

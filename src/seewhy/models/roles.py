@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, Protocol, TypedDict, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from PIL.Image import Image
 
 from seewhy.core.arrays import Array
-from seewhy.core.boxes import Box
 from seewhy.core.detections import Detections
+from seewhy.core.text import TextLine as TextLine
 
 Model = TypeVar("Model")
 
@@ -48,12 +48,6 @@ class Matcher(Protocol):
 class DepthEstimator(Protocol):
     def estimate(self, image: Image) -> Array:
         """Gives a map of any size in which larger is farther, and ratios are roughly those of distances."""
-
-
-class TextLine(TypedDict):
-    text: str
-    score: float
-    box: Box
 
 
 class TextReader(Protocol):

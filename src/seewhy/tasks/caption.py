@@ -21,7 +21,7 @@ from seewhy.scene.drawings import drawn_shapes
 from seewhy.scene.emptiness import emptiness, nothing_shown
 from seewhy.scene.graphics import is_graphic
 from seewhy.scene.objects import BELIEVED, objects_of
-from seewhy.scene.reading import lines_in
+from seewhy.scene.reading import chance_written, lines_in
 from seewhy.tasks.caption_writing import as_writing
 from seewhy.tasks.describing import everything_in
 
@@ -81,11 +81,14 @@ def _most_relevant(remarks: list[_Remark], article: str) -> list[_Remark]:
 
 
 def _corrected(context: RunContext, picture: Picture, sentence: str) -> str | None:
-    """Gives the sentence with any count that is ruled out put right, or None if it names something that is absent.
+    """Mends the sentence's counts and quotations, or gives None if it names something that is absent.
 
     Too low a count stands, since people leave out the background too.
     """
     perception = context.perception
+    sentence = captions.without_unread(
+        sentence, lambda words: chance_written(lines_in(perception, picture, picture.box), words) > 0.5
+    )
     for mention in reversed(list(captions.mentions(sentence, perception.labels()))):
         if premises.chance_of_absence(perception, picture, mention.meaning):
             return None
@@ -149,7 +152,7 @@ def _about_the_scene(context: RunContext, picture: Picture, article: str, is_alt
         result.source, result.fallback_reason = ("program", None) if kinds else ("vlm", "no object was detected")
     result.confidence = min(sureness, default=0.0)
     sentences = [objects, scene] if article else [scene, captions.also(objects) if scene and objects else objects]
-    return [*sentences, _text_in(context, picture) if is_alt else ""]
+    return [*sentences, _text_in(context, picture, scene) if is_alt else ""]
 
 
 def _stands_out(members: list[Region], picture: Picture) -> bool:
@@ -158,13 +161,14 @@ def _stands_out(members: list[Region], picture: Picture) -> bool:
 
 def _vlm_sentence(context: RunContext, picture: Picture, result: Result) -> str:
     reply = context.perception.vlm_reply([view_of(picture, picture.box)], load_prompts("vlm")["caption"], long=True)
-    sentence = gist(reply.text)
+    sentence = captions.without_personal_guesses(gist(reply.text))
     if (corrected := _corrected(context, picture, sentence)) is None:
         result.details["rejected"] = sentence
     return corrected or ""
 
 
-def _text_in(context: RunContext, picture: Picture) -> str:
+def _text_in(context: RunContext, picture: Picture, said: str) -> str:
     lines = lines_in(context.perception, picture, picture.box)
     sure = [line["text"] for line in lines if line["score"] > _SURELY_READ and len(line["text"]) > 2]
-    return captions.quoting(sure) if sure else ""
+    unsaid = [text for text in sure if text.casefold() not in said.casefold()]
+    return captions.quoting(unsaid) if unsaid else ""

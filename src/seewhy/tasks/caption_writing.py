@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from statistics import median
 
 from seewhy.core.odds import softmax
+from seewhy.core.text import TextLine
 from seewhy.language import captions
 from seewhy.language.phrasing import with_article
 from seewhy.media.images import Picture
-from seewhy.models.roles import TextLine
 from seewhy.scene import reading
 from seewhy.scene.graphics import is_graphic
 from seewhy.scene.perception import Perception

@@ -1,17 +1,19 @@
 """From a box to the expression that a listener would resolve to it."""
 
+import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 
 from seewhy.context import RunContext
 from seewhy.core.boxes import Box, Region, iou, share_inside
-from seewhy.core.errors import InputError, NotFoundError
+from seewhy.core.errors import InputError, ModelError, NotFoundError
 from seewhy.core.result import Description, Result
 from seewhy.language import referring
 from seewhy.language.phrasing import with_article
 from seewhy.media.images import Picture
 from seewhy.pragmatics import rsa
-from seewhy.scene import attributes, objects
+from seewhy.prompts import load_prompts
+from seewhy.scene import asking, attributes, objects
 from seewhy.scene.emptiness import emptiness, nothing_shown
 from seewhy.tasks import phrases
 
@@ -45,12 +47,23 @@ def everything_in(context: RunContext, picture: Picture, pointed_at: Box | None 
     return sorted((region for found in sets for region in found.ranked), key=lambda region: -region.score)
 
 
-def _object_at(context: RunContext, picture: Picture, box: Box, seen: list[Region]) -> Region:
+def _object_at(box: Box, seen: list[Region]) -> Region | None:
     overlapping = [
         region for region in seen if iou(region.box, box) >= _SAME_OBJECT_IOU and region.score >= _MAY_BE_MISTAKEN_FOR
     ]
-    if overlapping:
-        return max(overlapping, key=lambda region: iou(region.box, box) * region.score**0.3)
+    return max(overlapping, key=lambda region: iou(region.box, box) * region.score**0.3, default=None)
+
+
+def _its_kind(context: RunContext, picture: Picture, box: Box) -> list[Region]:
+    """Lists the things like one that the detector missed, under the first name for it by which it is found again."""
+    with contextlib.suppress(ModelError):
+        for name, _ in asking.guesses(context.perception, picture, box, load_prompts("vlm")["kind"]):
+            if name.strip() and _object_at(box, kin := objects.objects_of(context.perception, picture, name).ranked):
+                return kin
+    return []
+
+
+def _unfound(context: RunContext, picture: Picture, box: Box, seen: list[Region]) -> Region:
     labels = [label for label in context.perception.labels() if label != "n/a"]
     chances = attributes.option_probabilities(
         context.perception, picture, Region(0, box), [with_article(label) for label in labels]
@@ -89,8 +102,10 @@ def describe(context: RunContext, result: Result) -> None:
     if empty := emptiness(context.perception, picture):
         raise NotFoundError(nothing_shown(empty))
     seen = everything_in(context, picture, box)
+    if box and not _object_at(box, seen):
+        seen = _its_kind(context, picture, box) or seen
     targets = (
-        [_object_at(context, picture, box, seen)]
+        [_object_at(box, seen) or _unfound(context, picture, box, seen)]
         if box
         else [region for region in seen if region.score >= objects.BELIEVED]
     )
