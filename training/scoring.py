@@ -75,7 +75,8 @@ def example_of(engine: Engine, row: Row) -> Example | None:
     alone = choice.vlm
     if alone and alone.opinions:
         alone = ask_vlm(context.perception, [(context.picture, context.picture.box)], question)
-    return Example(row, question, case.plan, case.outcome if choice.program else None, choice.vlm, alone)
+    is_weighed = choice.program and not scoring.is_estimate(case.outcome)
+    return Example(row, question, case.plan, case.outcome if is_weighed else None, choice.vlm, alone)
 
 
 def fit_answers(answered: list[tuple[Example, VlmAnswer]]) -> dict[str, float]:

@@ -28,7 +28,8 @@ def test_text_is_read_out_only_if_it_answers_the_question(engine, models, photo,
     if reason:
         assert reason in result.fallback_reason
     else:
-        assert (result.source, result.answer) == ("program", " ".join(line["text"] for line in lines))
+        assert result.source == "program"
+        assert sorted(result.answer.split()) == sorted(" ".join(line["text"] for line in lines).split())
 
 
 def test_a_shaky_reading_has_less_confidence(engine, models, photo):

@@ -44,6 +44,7 @@ def test_choices_are_read_from_the_question(question, offered):
     [
         ("2", ["One", "Two"], "Two"),
         ("23", ["10", "20", "30"], "20"),
+        ("about 23", ["10", "20", "30"], "20"),
         ("9", ["1-3", "4 to 6", "7+"], "7+"),
         ("yes", ["True", "False"], "True"),
         ("gray", ["grey", "red"], "grey"),

@@ -1,8 +1,15 @@
 """A small VLM's workarounds and fitted weights do not bind a stronger one."""
 
+from types import SimpleNamespace
+
 import pytest
 
-from seewhy import Capabilities
+from seewhy import Capabilities, Result
+from seewhy.decision import scoring
+from seewhy.execution.outcome import Execution, Outcome
+from seewhy.execution.sampling import Sample
+from seewhy.planning.plan import Plan
+from seewhy.tasks.answering import take_program_answer
 
 STRONG = Capabilities(reliability=0.97)
 
@@ -31,3 +38,12 @@ def test_an_answer_given_because_the_sandbox_died_says_so(engine, models, photo,
     monkeypatch.setattr(models, "detect", kill_and_detect)
     result = engine.ask(photo, "How many dogs?")
     assert (result.source, result.details["failed_roles"]) == ("vlm", ["sandbox"])
+
+
+def test_the_count_of_a_crowd_is_about_right():
+    execution = Execution(Sample(0), returned=SimpleNamespace(value=100, line_values={}, printed=""), answer="100")
+    execution.trace.evidence.add("crowd")
+    outcome, result = Outcome(execution, {"100": 0.3, "110": 0.5, "60": 0.2}, 1.0), Result()
+    take_program_answer(scoring.program_candidate(outcome, Plan("", 0.5)), outcome, result)
+    assert (result.answer, result.value, result.details["alternatives"]) == ("about 100", 100, [])
+    assert result.confidence == pytest.approx(0.4)

@@ -18,7 +18,8 @@ from seewhy.scene import reading
 from seewhy.scene.asking import VlmAnswer
 
 Features = dict[str, float]
-_BELIEFS = {"detector", "narrower", "wider", "finder", "drawing", "position", "text"}
+_BELIEFS = {"detector", "narrower", "wider", "finder", "drawing", "position", "text", "crowd"}
+_LEAST_ESTIMATE, _NEAR_ENOUGH = 20, 0.15
 _SENTENCE_CONFIDENCE = 0.6
 """A sentence has no one right answer, so its probability says little."""
 
@@ -38,6 +39,18 @@ def is_fitted_on(model: Assigned) -> bool:
 def is_settled(outcome: Outcome) -> bool:
     """Tells whether an outcome rests only on beliefs about objects, places and words, which no VLM may override."""
     return outcome.execution.trace.evidence <= _BELIEFS
+
+
+def is_estimate(outcome: Outcome) -> bool:
+    """Tells whether the answer counts a crowd, and so is only about right."""
+    value = outcome.execution.value
+    return "crowd" in outcome.execution.trace.evidence and type(value) is int and value >= _LEAST_ESTIMATE
+
+
+def _share_near_the_estimate(outcome: Outcome) -> float:
+    estimate = int(outcome.execution.answer)
+    counts = {int(answer): share for answer, share in outcome.shares.items() if answer.isdecimal()}
+    return sum(share for count, share in counts.items() if abs(count - estimate) <= _NEAR_ENOUGH * estimate)
 
 
 def _is_compound(outcome: Outcome) -> float:
@@ -93,6 +106,8 @@ def program_candidate(outcome: Outcome, plan: Plan, question: Question | None = 
     # Samples never doubt what was read out, so their agreement says nothing about it.
     as_read = reading.sureness(lines) if (lines := execution.lines_read_out) else 1.0
     confidence = predict(_weights("program"), program_features(outcome, plan))
+    if is_estimate(outcome):
+        confidence = _share_near_the_estimate(outcome) * plan.trust
     return Candidate(
         "program", chosen or execution.answer, min(confidence * outcome.answering, execution.trace.reliability, as_read)
     )

@@ -45,8 +45,13 @@ def value_of(answer: str, form: AnswerForm) -> Value:
     return int(answer) if form == "number" and answer.isdecimal() else answer
 
 
+def roughly(number: str) -> str:
+    return f"about {number}"
+
+
 def is_number(answer: str) -> bool:
-    return answer.lstrip("-").replace(".", "", 1).isdecimal()
+    """Tells whether an answer opens with a number, as a page may write it: "12,480", "$9,90" or "2 nights"."""
+    return bool(re.match(r"[-−]?\W? ?\.?\d", answer))
 
 
 def is_direction(answer: str) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from seewhy.core.errors import InputError
 from seewhy.language import wording
-from seewhy.language.answers import is_number, normalised, true_as_yes
+from seewhy.language.answers import normalised, true_as_yes
 from seewhy.language.replies import LANGUAGES, yes_or_no
 
 MOST_CHOICES, LONGEST_CHOICE = 100, 200
@@ -22,6 +22,7 @@ _LETTER = re.compile(r"(?:^|(?<=\s))\(?([A-Za-z])[.):]\s+")
 _CLOSING = re.compile(r"(?<!\d):\s+([^:?]+\sor\s[^:?]+)\??\s*$|\?\s+([^:?]+\sor\s[^:?]+)\?\s*$")
 _INSTRUCTION = re.compile(r"(?:[.\n]\s*|\s+(?=Answer\b|Reply\b))(?:please )?(?:answer|reply|respond)\b.*", re.I | re.S)
 _TRUTHS = {yes_or_no(truth, code): yes_or_no(truth, "en") for code in LANGUAGES for truth in (False, True)}
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _RANGES = (
     (r"(\d+) ?(?:-|–|to) ?(\d+)", lambda low, high: (low, high)),
     (r"(\d+) ?(?:\+|or more)", lambda low: (low, math.inf)),
@@ -116,7 +117,7 @@ def _span(choice: str) -> tuple[float, float] | None:
         if found := re.fullmatch(pattern, choice.lower()):
             return bounds(*map(float, found.groups()))
     number = normalised(choice).partition(" ")[0]
-    return (float(number),) * 2 if is_number(number) else None
+    return (float(number),) * 2 if _NUMBER.fullmatch(number) else None
 
 
 def are_numbers(choices: Sequence[str]) -> bool:
@@ -127,9 +128,9 @@ def meant_by(answer: str, choices: Sequence[str]) -> str | None:
     """Gives the choice that says the same as an answer, the one that shares its words, or the nearest number."""
     if same := [choice for choice in choices if choice.casefold() == answer.casefold()]:
         return same[0]
-    meaning = _meaning(answer)
+    meaning = _meaning(answer).removeprefix("about ")
     spans = {choice: span for choice in choices if (span := _span(choice))}
-    if is_number(meaning) and spans and len(spans) == len(choices):
+    if _NUMBER.fullmatch(meaning) and spans and len(spans) == len(choices):
         return min(spans, key=lambda choice: max(spans[choice][0] - float(meaning), float(meaning) - spans[choice][1]))
     words, meanings = set(meaning.split()), {choice: set(_meaning(choice).split()) for choice in choices}
     for fits in (words.__eq__, words.__ge__, words.__le__):

@@ -153,5 +153,7 @@ def take_program_answer(chosen: Candidate, outcome: Outcome, result: Result) -> 
     result.boxes = [list(region.box) for region in execution.regions]
     alternatives = [Alternative(answer=answer, share=round(share, 2)) for answer, share in rivals.items()]
     result.details["alternatives"] = alternatives[:_MOST_ALTERNATIVES]
+    if scoring.is_estimate(outcome) and chosen.answer == execution.answer:
+        result.answer, result.details["alternatives"] = answers.roughly(chosen.answer), []
     result.details["line_values"] = execution.returned.line_values
     result.details["printed"] = execution.returned.printed
