@@ -16,8 +16,9 @@ from seewhy.batch.scoring import is_right
 from seewhy.core.boxes import area, centre, iou
 from seewhy.language.wording import ORDINALS
 from seewhy.media.images import open_picture
+from seewhy.media.labels import LabelledBox
 from seewhy.scene.layout import order_keys
-from training.common import CocoObject, coco_photos, labelled_rows
+from training.common import coco_photos, labelled_rows
 
 _CLEAR_RATIO = 1.2
 
@@ -55,7 +56,7 @@ def depth(engine: Engine, data: Path, _: str) -> str:
     return f"all pairs {_share(every)}, side by side {_share(level)}"
 
 
-def _is_true_and_unique(phrase: str, target: CocoObject, truths: list[CocoObject]) -> bool | None:
+def _is_true_and_unique(phrase: str, target: LabelledBox, truths: list[LabelledBox]) -> bool | None:
     """By COCO's boxes. None for a colour, which they cannot tell."""
     kin = [truth for truth in truths if truth.name == target.name]
     words = phrase.removeprefix("the ").split(target.name)

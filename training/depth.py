@@ -15,9 +15,10 @@ from seewhy import Engine
 from seewhy.backends.dinov2 import Dinov2Depth
 from seewhy.core.request import ignore_progress
 from seewhy.media.images import Picture, open_picture
+from seewhy.media.labels import LabelledBox
 from seewhy.models.roles import DEPTH
 from seewhy.scene.perception import samples_in
-from training.common import CocoObject, coco_photos, save
+from training.common import coco_photos, save
 
 BACKBONE = "facebook/dinov2-small"
 _RIDGE = 1e5
@@ -50,13 +51,13 @@ def views(data: Path) -> Iterator[tuple[Image.Image, np.ndarray]]:
         )
 
 
-def _shows_its_height(thing: CocoObject, picture: Picture) -> bool:
+def _shows_its_height(thing: LabelledBox, picture: Picture) -> bool:
     left, top, right, bottom = thing.box
     is_whole = not thing.is_crowd and top > 2 and top + 12 < bottom < picture.height - 2
     return is_whole and thing.name in _USUAL_METRES and (thing.name != "person" or bottom - top > 1.8 * (right - left))
 
 
-def _bands(picture: Picture, things: list[CocoObject], rng: random.Random) -> Iterator[tuple[int, int]]:
+def _bands(picture: Picture, things: list[LabelledBox], rng: random.Random) -> Iterator[tuple[int, int]]:
     """The top and bottom of the whole photo, then of wide strips that hold two of the things."""
     yield 0, picture.height
     for _ in range(3):
@@ -68,7 +69,7 @@ def _bands(picture: Picture, things: list[CocoObject], rng: random.Random) -> It
         yield round(top), round(top + height)
 
 
-def _log_distance(thing: CocoObject) -> float:
+def _log_distance(thing: LabelledBox) -> float:
     return float(np.log(_USUAL_METRES[thing.name] / (thing.box[3] - thing.box[1])))
 
 

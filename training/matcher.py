@@ -1,4 +1,4 @@
-"""Calibrate the matcher's scores for descriptions and colours: python -m training.matcher DATA."""
+"""Calibrate the matcher and the answerer on descriptions, people and colours: python -m training.matcher DATA."""
 
 import itertools
 import json
@@ -9,16 +9,18 @@ from pathlib import Path
 
 import numpy as np
 
-from seewhy import Engine
+from seewhy import Engine, fitted
+from seewhy.core.arrays import Array
 from seewhy.core.boxes import Region, area, share_inside
 from seewhy.core.odds import softmax
 from seewhy.language.colors import EVERYDAY_WORDS
+from seewhy.language.descriptions import PEOPLE, question_about
 from seewhy.media.images import open_picture
+from seewhy.media.labels import Labelled
 from seewhy.scene import attributes, objects
 from seewhy.scene.perception import Perception
-from training.common import CocoObject, coco_photos, fit_logistic, labelled_rows, save
+from training.common import LABELS, coco_photos, fit_logistic, labelled_rows, save
 
-Photos = dict[Path, list[CocoObject]]
 _CARRIED = (
     "tie",
     "umbrella",
@@ -35,7 +37,7 @@ _CARRIED = (
 )
 
 
-def fit_descriptions(perception: Perception, photos: Photos, rng: random.Random) -> dict[str, float]:
+def fit_descriptions(perception: Perception, photos: Labelled, rng: random.Random) -> dict[str, float]:
     """ "A person with a kite" is true where a kite's box lies in the person's, and false in a photo without one."""
     evidence, labels = [], []
     for path, truths in photos.items():
@@ -79,25 +81,48 @@ def fit_colors(perception: Perception, data: Path) -> dict[str, float]:
         if claim and row.answers == ["yes"]:
             add(Path(row.folder, row.images[0]), claim[1], claim[2])
 
-    def loss(weights: tuple[float, float]) -> float:
-        return -sum(
-            np.log(softmax(weights[0] * matched + weights[1] * counted)[truth] + 0.02)
-            for matched, counted, truth in examples
-        )
+    return dict(zip(("matcher", "pixels"), best_mix(examples), strict=True))
 
-    matcher, pixels = min(itertools.product(np.arange(0, 2, 0.1).round(1).tolist(), repeat=2), key=loss)
-    print(f"colours: {len(examples)} questions")
-    return {"matcher": matcher, "pixels": pixels}
+
+def best_mix(examples: list[tuple[Array, Array, int]]) -> tuple[float, float]:
+    """Gives the weights at which two sources of log-odds best predict the true option."""
+
+    def loss(weights: tuple[float, float]) -> float:
+        return -sum(np.log(softmax(weights[0] * a + weights[1] * b)[truth] + 0.02) for a, b, truth in examples)
+
+    return min(itertools.product(np.arange(0, 2, 0.1).round(1).tolist(), repeat=2), key=loss)
+
+
+def fit_people(perception: Perception, data: Path) -> dict[str, dict[str, float]]:
+    """Fits on model-labelled people: what each would be called, and descriptions that are true or false of them."""
+    coco = json.loads((data / "photos/coco.json").read_text("utf-8"))
+    annotations = {str(annotation["id"]): annotation for annotation in coco["annotations"]}
+    files = {image["id"]: image["file_name"] for image in coco["images"]}
+    kinds, opinions, truths = [], [], []
+    for line in (LABELS / "people_tune.tsv").read_text("utf-8").splitlines():
+        annotation, kind, *described = line.split("\t")
+        x, y, width, height = annotations[annotation]["bbox"]
+        person = Region(0, tuple(map(round, (x, y, x + width, y + height))), "person")
+        seen = (perception, open_picture(data / "photos" / files[annotations[annotation]["image_id"]]), person)
+        if kind in PEOPLE:
+            kinds.append((*attributes.people_evidence(*seen), PEOPLE.index(kind)))
+        for truth, cell in zip((True, False), described, strict=True):
+            for description in filter(None, cell.split("|")):
+                matched = attributes.matched_chance(*seen, description)
+                opinions.append(attributes.opinions(*seen, question_about("person", description), matched))
+                truths.append(truth)
+    mix = dict(zip(("matcher", "answerer"), best_mix(kinds), strict=True))
+    return {"people": mix, "second_opinion": fit_logistic(opinions, truths)}
 
 
 def main(data: Path) -> None:
-    photos, rng = coco_photos(data, "tune"), random.Random(0)
+    def keep(**weights: object) -> None:
+        save("matcher", fitted.load_json("matcher") | weights)
+
     with Engine() as engine:
-        weights = {
-            "description": fit_descriptions(engine.perception(), photos, rng),
-        }
-        save("matcher", weights)
-        save("matcher", weights | {"color": fit_colors(engine.perception(), data)})
+        keep(description=fit_descriptions(engine.perception(), coco_photos(data, "tune"), random.Random(0)))
+        keep(**fit_people(engine.perception(), data))
+        keep(color=fit_colors(engine.perception(), data))
 
 
 if __name__ == "__main__":

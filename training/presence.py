@@ -1,16 +1,15 @@
-"""Fit how the VLM's opinion settles whether a doubtful noun is there: python -m training.presence DATA."""
+"""Fit how the answerer's opinion settles whether a doubtful noun is there: python -m training.presence DATA."""
 
 import random
 import re
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
 from seewhy import Engine, fitted
 from seewhy.media.images import open_picture
-from seewhy.models.roles import VLM
-from seewhy.scene import presence
+from seewhy.scene import candidates, presence
 from seewhy.scene.objects import objects_of
 from training.common import coco_photos, fit_logistic, json_lines, save
 
@@ -32,7 +31,7 @@ class Pair:
 
 
 def pairs_from_boxes(data: Path, part: str) -> list[Pair]:
-    """Takes from each photo up to two kinds that it has several of, one that it has one of, and one that it lacks."""
+    """Takes from each photo up to two kinds that it has several of, one that it has one of, and two that it lacks."""
     photos, rng, pairs = coco_photos(data, part), random.Random(0), []
     every_box = [thing.name for things in photos.values() for thing in things]
     for path, things in photos.items():
@@ -40,8 +39,8 @@ def pairs_from_boxes(data: Path, part: str) -> list[Pair]:
         crowded = {thing.name for thing in things if thing.is_crowd or counts[thing.name] > _MOST_LABELLED}
         kinds = sorted(counts.keys() - crowded)
         several, single = [name for name in kinds if counts[name] > 1], [name for name in kinds if counts[name] == 1]
-        absent = rng.choice([name for name in every_box if name not in counts])
-        pairs += [Pair("coco", path, name, counts[name]) for name in (*several[:2], *single[:1], absent)]
+        absent = sorted(set(rng.choices([name for name in every_box if name not in counts], k=2)))
+        pairs += [Pair("coco", path, name, counts[name]) for name in (*several[:2], *single[:1], *absent)]
     return pairs
 
 
@@ -58,14 +57,23 @@ def pairs_from_suites(data: Path, part: str) -> list[Pair]:
 
 
 def fit(engine: Engine, pairs: list[Pair]) -> None:
-    perception, doubted, there = engine.perception(), [], []
+    perception, doubted = engine.perception(), defaultdict(list)
+    # People ask about what is absent about as often as about what is there.
+    absent_weight = sum(pair.count > 0 for pair in pairs) / sum(pair.count == 0 for pair in pairs)
     for pair in sorted(pairs, key=lambda pair: pair.photo.name):
         picture = open_picture(pair.photo)
         found = objects_of(perception, picture, pair.noun)
-        if found.method != "drawing" and found.boxes and presence.is_doubted(found.method, found.boxes[0].score):
-            doubted.append(presence.features(perception, picture, found.noun, found.method, found.boxes[0].score))
-            there.append(pair.count > 0)
-    save("presence", fitted.load_json("presence") | {perception.model(VLM).name: fit_logistic(doubted, there)})
+        searches = [(found.method, found.boxes)]
+        if pair.source == "coco":  # These stand in for the finder's own nouns, of which there are few.
+            searches.append(("finder", candidates.found_by_name(perception, picture, found.noun)))
+        for method, boxes in searches:
+            if method != "drawing" and boxes and presence.is_doubted(method, boxes[0].score):
+                evidence = presence.features(perception, picture, found.noun, boxes[0].score)
+                weight = 1 if pair.count else absent_weight
+                doubted[presence.witnesses(perception, method)].append((evidence, pair.count > 0, weight))
+    columns = {models: tuple(zip(*rows, strict=True)) for models, rows in doubted.items()}
+    fits = {models: fit_logistic(rows, there, weights=weights) for models, (rows, there, weights) in columns.items()}
+    save("presence", fitted.load_json("presence") | fits)
 
 
 if __name__ == "__main__":

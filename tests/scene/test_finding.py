@@ -1,12 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from seewhy import Capabilities, Detections
+from seewhy import Detections, fitted
+from seewhy.backends import yolo
 from seewhy.language.nouns import meaning_of
-from seewhy.models.registry import Assigned
 from seewhy.scene import layout
-from seewhy.scene.calibration import calibrated
+from seewhy.scene.calibration import calibrated, calibrated_finds
 from seewhy.scene.reading import chance_written
 from seewhy.scene.shapes import find_shapes
 
@@ -56,27 +58,36 @@ def test_other_nouns_are_not_forced_onto_a_class(name):
     assert meaning_of(name, LABELS) is None
 
 
-@pytest.mark.parametrize("model", ["facebook/detr-resnet-50", "some other detector"])
-def test_duplicates_and_second_labels_count_once(model):
-    rows = np.array(
-        [
-            [0.1, 0.1, 0.5, 0.5, 0.995, 1],
-            [0.11, 0.1, 0.5, 0.52, 0.9, 1],
-            [0.1, 0.1, 0.5, 0.51, 0.6, 2],
-            [0.6, 0.6, 0.9, 0.9, 0.99, 1],
-        ]
-    )
-    found = calibrated([Detections.unpacked(rows)], Assigned(model, "", Capabilities()))
-    likely = found[found.scores > 0.5].packed().tolist()
-    assert [(round(row[0], 1), row[5]) for row in likely] == [(0.1, 1), (0.6, 1)]
+def counted(rows, fits=None, even_score=0.25):
+    found = calibrated([Detections.unpacked(np.array(rows))], fits, even_score)
+    return [(round(row[0], 1), row[5]) for row in found[found.scores >= 0.5].packed().tolist()]
 
 
-def test_a_faint_box_does_not_borrow_the_score_of_one_that_it_overlaps():
-    rows = np.array([[0.2, 0.2, 0.6, 0.8, 0.9, 0], [0.2, 0.2, 0.6, 0.58, 0.03, 0]])
-    assert (calibrated([Detections.unpacked(rows)], Assigned("other", "", Capabilities())).scores > 0.5).tolist() == [
-        True,
-        False,
+@pytest.mark.parametrize("fits", [fitted.load_json("detectors")["facebook/detr-resnet-50"], None])
+def test_duplicates_and_second_labels_count_once(fits):
+    rows = [
+        [0.1, 0.1, 0.5, 0.5, 0.995, 1],
+        [0.11, 0.1, 0.5, 0.52, 0.9, 1],
+        [0.1, 0.1, 0.5, 0.51, 0.93, 2],
+        [0.6, 0.6, 0.9, 0.9, 0.99, 1],
     ]
+    assert sorted(counted(rows, fits)) == [(0.1, 1), (0.6, 1)]
+
+
+def test_an_unfitted_detector_keeps_boxes_from_its_makers_threshold():
+    rows = [[0.1, 0.1, 0.3, 0.5, 0.27, 0], [0.5, 0.1, 0.7, 0.5, 0.23, 0]]
+    assert counted(rows, even_score=yolo.BACKEND.capabilities.even_score) == [(0.1, 0)]
+
+
+def test_a_child_inside_an_adults_box_is_counted():
+    assert len(counted([[0.2, 0.1, 0.7, 0.9, 0.95, 0], [0.3, 0.5, 0.5, 0.9, 0.5, 0]])) == 2
+
+
+@pytest.mark.parametrize("fits", [fitted.load_json("detectors")["google/owlvit-base-patch32"], None])
+def test_a_finders_box_around_a_group_adds_nothing(fits):
+    boxes = [(0.1, 0.4, 0.3, 0.6), (0.4, 0.4, 0.6, 0.6), (0.7, 0.4, 0.9, 0.6), (0.1, 0.38, 0.9, 0.62)]
+    raw = replace(Detections.of(boxes, [0.5, 0.45, 0.4, 0.3]), embeddings=np.array([[1, 0]] * 3 + [[0.85, 0.527]]))
+    assert (calibrated_finds(raw, fits, 0.1).scores >= 0.5).sum() == 3
 
 
 def test_drawn_shapes_are_found_also_after_jpeg(tmp_path):

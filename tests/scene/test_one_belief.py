@@ -1,4 +1,6 @@
-"""Every wording reads one set of objects, which the VLM may revise but never override."""
+"""Every wording reads one set of objects, which other models may revise but never override."""
+
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -50,6 +52,7 @@ def test_no_wording_contradicts_another(photo):
         models.objects = [("person" if noun == "kid" else "dog", *box) for box in boxes]
         models.others = [(noun, *box) for box in boxes[::2]]
         models.vlm_answer, models.vlm_answers = seen, {"How many": (str(counted), 0.9)}
+        models.yes_chances = {"Is there": seen[1] if seen[0] == "yes" else 1 - seen[1]}
 
         def perform(task, words, expression, mode="auto"):
             models.plans[words] = expression.format(noun=noun, number=number)
@@ -67,9 +70,9 @@ def test_no_wording_contradicts_another(photo):
 
 
 @pytest.mark.parametrize(("seen", "count"), [("yes", 1), ("no", 0)])
-def test_the_vlm_settles_a_faint_box_for_every_question(ask, models, seen, count):
+def test_the_answerer_settles_a_faint_box_for_every_question(ask, models, seen, count):
     models.objects.append(("cat", (0.0, 0.0, 0.2, 0.3), 0.2))
-    models.vlm_answer = (seen, 0.95)
+    models.yes_chances = {"a cat": 0.99 if seen == "yes" else 0.01}
     assert ask("Any cat?", 'scene.exists("cat")').answer == seen
     assert ask("How many cats?", 'scene.count("cats")').value == count
     assert len(ask("the cat", 'scene.the("cat")', "locate").boxes) == count
@@ -96,16 +99,17 @@ def test_a_second_look_revises_a_doubtful_count_for_every_question(ask, models, 
         models.objects = [*first_look, ("dog", THIRD_DOG, 0.9)] if closer else first_look
         return detect(image)
 
+    assigned, fits = models.assigned, [{"bias": 0.6, "score": 1.0}] * 2
+    monkeypatch.setattr(models, "assigned", lambda *given: replace(assigned(*given), calibration=fits))
     monkeypatch.setattr(models, "detect", detect_more_when_closer)
     assert ask("Are there more than two dogs?", 'scene.count("dogs") > 2').answer == "yes"
     assert sum(box["kept"] for box in ask(COUNT, 'scene.count("dogs")').steps[0]["boxes"]) == 3
 
 
 def test_a_finders_silence_alone_is_never_no(ask, models):
-    models.vlm_answer = ("yes", 0.99)
-    ask("Is there snow?", 'scene.exists("snow")')
-    assert any("snow" in prompt for prompt in models.prompts)
-    models.broken = {"vlm"}
+    models.yes_chances = {"snow": 0.99}
+    assert ask("Is there snow?", 'scene.exists("snow")').answer == "yes"
+    models.broken = {"answerer"}
     assert ask("Is there grass?", 'scene.exists("grass")', mode="program").error_kind == "out_of_reach"
 
 
@@ -118,7 +122,7 @@ def test_a_noun_as_a_description_reads_that_nouns_set(ask):
 
 
 def test_locate_is_no_surer_than_that_the_thing_is_there(ask, models):
-    models.objects.append(("cat", (0.0, 0.0, 0.2, 0.3), 0.3))
+    models.objects.append(("cat", (0.0, 0.0, 0.2, 0.3), 0.45))
     faint, sure = (ask(f"the {noun}", f'scene.the("{noun}")', "locate") for noun in ("cat", "cup"))
     assert faint.boxes
     assert faint.confidence <= faint.steps[0]["boxes"][0]["score"] < 0.7

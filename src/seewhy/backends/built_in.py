@@ -25,5 +25,6 @@ def register_backends(register: Register) -> None:
     for module in (planner, *seeing, smollm, translator):
         register(module.BACKEND)
     register(smollm.LARGE_BACKEND)
+    register(detr.SUCCESSORS)
     for chat in (endpoint, transformers_chat):
         register(chat.VLM_BACKEND, chat.LLM_BACKEND)

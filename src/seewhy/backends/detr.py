@@ -1,17 +1,17 @@
 """DETR, and any other transformers detector with fixed classes."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from seewhy.backends import known_answers
 from seewhy.backends.detectors import FixedClassDetector
-from seewhy.models.backend import Backend, architecture
+from seewhy.models.backend import Backend, Capabilities, architecture
 from seewhy.models.roles import DETECTOR
 from seewhy.runtime.graphs import Built, Graph, Tensors
 
 
 def export_detector(source: Path) -> Built:
-
     from seewhy.runtime import recipes
 
     model = recipes.pretrained("AutoModelForObjectDetection", source)
@@ -35,5 +35,13 @@ BACKEND = Backend(
     lambda source: FixedClassDetector(source.bundle(export_detector)),
     known_answers.detects_the_cup,
     defaults={"facebook/detr-resnet-50": 20},
-    accepts=lambda name, files: architecture(files) not in ("", "owlv2", "owlvit"),
+    accepts=lambda name, files: architecture(files) in ("detr", "yolos"),
+    # A softmax over the classes gives high scores even to poor boxes.
+    capabilities=Capabilities(even_score=0.9),
+)
+SUCCESSORS = replace(
+    BACKEND,
+    defaults={},
+    accepts=lambda name, files: architecture(files) not in ("", "detr", "yolos", "owlv2", "owlvit"),
+    capabilities=Capabilities(even_score=0.5),
 )

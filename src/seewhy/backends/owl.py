@@ -1,5 +1,6 @@
 """OWL-ViT and OWLv2, as the finder."""
 
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,8 @@ from PIL import Image
 from tokenizers import Tokenizer
 
 from seewhy.backends import known_answers
-from seewhy.backends.detectors import detections_from
 from seewhy.core.arrays import Array
+from seewhy.core.boxes import corners_from_centres
 from seewhy.core.detections import Detections
 from seewhy.core.odds import sigmoids
 from seewhy.models.backend import Backend, Capabilities, architecture
@@ -18,8 +19,6 @@ from seewhy.models.roles import FINDER
 from seewhy.runtime.bundle import Bundle
 from seewhy.runtime.graphs import Built, Graph, Tensors
 from seewhy.runtime.pixels import as_input, padded_to_square
-
-_MOST_BOXES = 150
 
 
 def export_owl(source: Path) -> Built:
@@ -78,8 +77,9 @@ class OwlFinder:
 
     def find(self, encoded: Array, name: str) -> Detections:
         boxes, classes = np.hsplit(encoded.astype(np.float32), [4])
-        # The odds are small even for a right box, so the bar that suits a detector would drop many.
-        return detections_from(boxes, sigmoids(classes @ self._embed(name))[:, None], least=0)[:_MOST_BOXES]
+        directions = classes[:, :-1] / np.linalg.norm(classes[:, :-1], axis=1, keepdims=True)
+        found = Detections.of(corners_from_centres(boxes).clip(0, 1), sigmoids(classes @ self._embed(name)))
+        return replace(found, embeddings=directions)[found.areas > 0].best_first()
 
 
 BACKEND = Backend(
@@ -88,5 +88,5 @@ BACKEND = Backend(
     known_answers.finds_the_spoon,
     defaults={"google/owlvit-base-patch32": 10, "google/owlv2-base-patch16-ensemble": 20},
     accepts=lambda name, files: architecture(files) in ("owlv2", "owlvit"),
-    capabilities=Capabilities(even_score=0.2),
+    capabilities=Capabilities(even_score=0.1),
 )

@@ -9,7 +9,7 @@ from typing import Any
 
 from seewhy.backends import known_answers
 from seewhy.backends.detectors import FixedClassDetector
-from seewhy.models.backend import Backend
+from seewhy.models.backend import Backend, Capabilities
 from seewhy.models.roles import DETECTOR
 from seewhy.runtime.graphs import Built, Graph, Tensors
 
@@ -69,4 +69,5 @@ BACKEND = Backend(
     known_answers.detects_the_cup,
     defaults={"Ultralytics/YOLO26/yolo26s.pt": 10},
     accepts=lambda name, files: files.path.suffix == ".pt",
+    capabilities=Capabilities(even_score=0.25),
 )

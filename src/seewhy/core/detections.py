@@ -20,6 +20,8 @@ class Detections:
     masks: Array | None = None
     keypoints: Array | None = None
     track_ids: Array | None = None
+    embeddings: Array | None = None
+    """A unit vector for each box, near those of boxes that look alike."""
 
     def __post_init__(self) -> None:
         if self.shares_xyxy.ndim != 2 or self.shares_xyxy.shape[1] != 4:
@@ -81,8 +83,13 @@ class Detections:
         same = ious(ranked.shares_xyxy, ranked.shares_xyxy) > overlap
         if not across_labels:
             same &= ranked.label_ids[:, None] == ranked.label_ids
-        kept: list[int] = []
-        for place in range(len(ranked)):
-            if not same[place, kept].any():
+        return ranked.first_of_each(same)
+
+    def first_of_each(self, same: Array) -> Self:
+        """Drops each box that a matrix calls the same as an earlier one that stays."""
+        kept, dropped = [], np.zeros(len(self), bool)
+        for place in range(len(self)):
+            if not dropped[place]:
                 kept.append(place)
-        return ranked[kept]
+                dropped |= same[place]
+        return self[kept]

@@ -26,6 +26,11 @@ def logit(probability: float, limit: float = 1e-3) -> float:
     return math.log(clipped / (1 - clipped))
 
 
+def logits(probabilities: Array) -> Array:
+    clipped = probabilities.clip(0.001, 0.9995)
+    return np.log(clipped / (1 - clipped))
+
+
 def predict(weights: Mapping[str, float], features: Mapping[str, float]) -> float:
     """A logistic regression's probability. Features that it was not fitted on count for nothing."""
     return sigmoid(weights["bias"] + sum(weights.get(name, 0.0) * value for name, value in features.items()))
@@ -33,4 +38,4 @@ def predict(weights: Mapping[str, float], features: Mapping[str, float]) -> floa
 
 def log_odds_from(evidence: Mapping[str, Array], weights: Mapping[str, float]) -> Array:
     """Weighs measures that have a value for each of several options."""
-    return np.sum([evidence[name] * weight for name, weight in weights.items()], axis=0)
+    return weights.get("bias", 0) + np.sum([values * weights.get(name, 0) for name, values in evidence.items()], axis=0)

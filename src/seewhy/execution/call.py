@@ -17,7 +17,7 @@ T = TypeVar("T")
 STRAINED_RELIABILITY = 0.5
 """Of taking an object that more likely does not fit the words."""
 _LEAST_REFERENT = 0.1
-_MOST_BOXES_SHOWN = 100
+_MOST_REJECTED_SHOWN = 100
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,7 @@ class Call:
         kept: Sequence[int] | None = None,
     ) -> None:
         """Puts a result in the step, with its boxes, their chances and the places of those that were kept."""
+        chosen = set(range(len(regions)) if kept is None else kept)
         self.step["result"] = result
         self.step["boxes"] = [
             {
@@ -73,9 +74,10 @@ class Call:
                 "box": list(region.box),
                 "name": region.name,
                 "score": round(region.score if chances is None else chances[place], 3),
-                "kept": kept is None or place in kept,
+                "kept": place in chosen,
             }
-            for place, region in enumerate(regions[:_MOST_BOXES_SHOWN])
+            for place, region in enumerate(regions)
+            if place in chosen or place < _MOST_REJECTED_SHOWN
         ]
 
     def sift(

@@ -41,10 +41,20 @@ _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|s|e)$")
 _OF_NOTHING = re.compile(r"\b(?:no|none|nothing|nobody|0|blank|empty|plain|solid|dark|nois[ey]|static|grainy?|other)\b")
 
 
-def caption(noun: str, description: str = "") -> str:
-    noun = nouns.singular(nouns.cleaned(noun)) or "thing"
+def _with_participle(description: str) -> str:
     verb, space, rest = description.partition(" ")
-    description = _PARTICIPLES.get(verb, verb) + space + rest
+    return _PARTICIPLES.get(verb, verb) + space + rest
+
+
+def question_about(noun: str, description: str) -> str:
+    """Words a description as a yes/no question about a crop."""
+    noun, description = nouns.singular(nouns.cleaned(noun)) or "thing", _with_participle(description)
+    verb, _, rest = description.partition(" ")
+    return f"Does the {noun} have {rest}?" if verb == "with" else f"Is the {noun} {description}?"
+
+
+def caption(noun: str, description: str = "") -> str:
+    noun, description = nouns.singular(nouns.cleaned(noun)) or "thing", _with_participle(description)
     follows_noun = re.match(r"(?:\w+ing|\w+ed|with|in|on|at|made|near|by|under|behind) ", description)
     phrase = f"{noun} {description}" if follows_noun else f"{description} {noun}"
     return f"a photo of a {phrase.strip()}."

@@ -35,7 +35,7 @@ class Capabilities:
     scores_answers: bool = False
     """Whether a VLM can tell how likely it is to give an answer, and so can be weighed with the answerer."""
     even_score: float = 0.35
-    """The raw score at which a detector's box is as likely real as not, where nothing was fitted on the model."""
+    """The raw score from which a detector's makers keep a box. It serves where nothing was fitted on the model."""
 
     def reads(self, language: str) -> bool:
         return self.languages is None or language in self.languages

@@ -4,7 +4,8 @@ import contextlib
 import gc
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol, cast
 
@@ -34,6 +35,13 @@ class Assigned:
     capabilities: Capabilities
     is_named: bool = False
     """Whether the user chose it."""
+    revision: str = ""
+    calibration: list[dict[str, float]] | None = None
+    """What `models calibrate` fitted for these weights."""
+
+    @property
+    def weights_name(self) -> str:
+        return f"{self.name}@{self.revision}"
 
 
 class Models(Protocol):
@@ -76,7 +84,13 @@ class ModelRegistry:
 
     def assigned(self, role: Role[Any], listener: Listener) -> Assigned:
         model = self._settle(role, listener)
-        return Assigned(model.name, self._identity(model), model.backend.capabilities, bool(self.named_by_user(role)))
+        is_named, capabilities = bool(self.named_by_user(role)), model.backend.capabilities
+        assigned = Assigned(model.name, self._identity(model), capabilities, is_named, model.files.revision)
+        return replace(assigned, calibration=self._calibrations.get(assigned.weights_name))
+
+    @cached_property
+    def _calibrations(self) -> dict[str, Any]:
+        return self._choices.read("calibrations")
 
     def load(self, role: Role[Model], listener: Listener) -> Model:
         model = self._settle(role, listener)

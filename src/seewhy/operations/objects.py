@@ -40,8 +40,10 @@ def _is_there(call: Call, found: objects.ObjectSet, chance: float) -> bool:
 def members_in(call: Call, patch: Region, name: str) -> Regions:
     found = _believed(call, patch, name)
     candidates = Regions(objects.inside(found.ranked, patch), name)
+    if found.crowd:
+        call.rests_on("crowd")
     kept = [place for place, candidate in enumerate(candidates) if _is_there(call, found, candidate.score)]
-    call.show(f"{len(kept)} found", candidates, kept=kept)
+    call.show(f"{'about ' * bool(found.crowd and kept)}{len(kept)} found", candidates, kept=kept)
     return candidates.narrowed(kept)
 
 
@@ -57,7 +59,7 @@ def exists(call: Call, patch: Region, object_name: str) -> bool:
     if patch.box == call.picture(patch).box:
         found = _believed(call, patch, object_name)
         is_there = _is_there(call, found, found.presence)
-        best = [replace(box, image=patch.image, score=found.presence) for box in found.boxes[:1]]
+        best = [replace(box, image=patch.image, score=found.presence) for box in (found.boxes or found.crowd)[:1]]
         call.show("", [box for box in best if box.score >= LEAST_CHANCE], kept=[0] * is_there)
     else:
         is_there = bool(members_in(call, patch, object_name))

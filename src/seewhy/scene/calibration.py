@@ -4,90 +4,48 @@ import numpy as np
 
 from seewhy import fitted
 from seewhy.core.arrays import Array
-from seewhy.core.boxes import intersections, ious
+from seewhy.core.boxes import ious
 from seewhy.core.detections import Detections
-from seewhy.core.odds import log_odds_from, sigmoids
+from seewhy.core.odds import log_odds_from, logit, logits, sigmoids
 from seewhy.models.registry import Assigned
+from seewhy.scene import evidence as measures
 
-Evidence = dict[str, Array]
-"""Each measure, with a value for every box."""
-_SAME_OBJECT_IOU = 0.7
-_MOST_CANDIDATES = 300
-_RELABELLED = 0.85
-RELATIVE_MEASURES = ("relative", "overlaps_relative", "inside_relative", "holds_relative", "holds_peers")
-
-
-def _logits(probabilities: Array) -> Array:
-    clipped = probabilities.clip(0.001, 0.9995)
-    return np.log(clipped / (1 - clipped))
+Fits = list[dict[str, float]]
+"""A logistic regression's weights for one look, and then for two."""
+_RELABELLED_IOU = 0.85
+_NOT_COUNTED = 0.3
+_SHARES_OF_THE_BEST = (0.3, 0.5)
+"""The range that an unfitted finder's threshold keeps to for further boxes, since each noun has its own scale."""
+_PEERS_IN_A_GROUP = 1.5
 
 
-def _highest(values: Array) -> Array:
-    return values.max(axis=1, initial=0)
+def fits_of(model: Assigned) -> Fits | None:
+    """Gives the fits from the user's own labels, or else those that ship for the model."""
+    return model.calibration or fitted.load_json("detectors").get(model.name)
 
 
-def candidates(looks: list[Detections]) -> tuple[Detections, Evidence]:
-    """The distinct boxes of one or two looks, best first, and the evidence for each."""
-    found = Detections.joined(looks).without_duplicates(_SAME_OBJECT_IOU)[:_MOST_CANDIDATES]
-    boxes, scores, size = found.shares_xyxy, found.scores, np.log(found.areas + 1e-5)
-    overlap, inside = ious(boxes, boxes), intersections(boxes, boxes) / (found.areas[:, None] + 1e-9)
-    better = np.tri(len(found), k=-1) * scores
-    same = found.label_ids[:, None] == found.label_ids
-    best_of_kind = _logits(_highest(same * scores))
-    is_first = ~np.tril(same, -1).any(axis=1)
-    evidence = {
-        "bias": np.ones(len(found)),
-        "score": _logits(scores),
-        "size": size,
-        "tiny": np.minimum(size + 5.5, 0),
-        "at_edge": ((boxes[:, :2] < 0.01) | (boxes[:, 2:] > 0.99)).any(axis=1),
-        "overlaps_better": _highest(overlap * better * same),
-        "inside_better": _highest(inside * better * same) ** 2,
-        "holds_better": np.minimum((inside.T**2 * better * same).sum(axis=1), 2),
-        "other_label": _highest(overlap**2 * better * ~same),
-        "crowd": np.log1p((same * scores**4).sum(axis=1)),
-        "best_of_kind": best_of_kind,
-        "first": is_first,
-        "first_score": is_first * best_of_kind,
-    }
-    # A finder's scores are on another scale for each noun, so the same measures are taken relative to its best.
-    relative = better / scores.max(initial=1e-6)
-    evidence |= {
-        "relative": scores / scores.max(initial=1e-6),
-        "overlaps_relative": _highest(overlap * relative),
-        "inside_relative": _highest(inside**2 * relative),
-        "holds_relative": np.minimum((inside.T**2 * relative).sum(axis=1), 2),
-        "holds_peers": np.minimum(
-            (inside.T**2 * np.minimum(scores / (scores[:, None] + 1e-9), 1) ** 2).sum(axis=1) - 1, 3
-        ),
-    }
-    for number, look in enumerate(looks):
-        agreement = ious(boxes, look.shares_xyxy) * (found.label_ids[:, None] == look.label_ids)
-        support = _highest((agreement > 0.5) * look.scores)
-        evidence[f"support_{number}"] = support
-        evidence[f"support_odds_{number}"] = _logits(support)
-        evidence[f"close_support_{number}"] = _highest(agreement * look.scores)
-    return found, evidence
+def _around(scores: Array, even_score: float) -> Array:
+    return sigmoids(2 * (logits(scores) - logit(even_score)))
 
 
-def _unfitted_log_odds(found: Detections, evidence: Evidence, look_count: int, even_score: float) -> Array:
-    """The mean score over the looks, less a penalty for repeating a better box under any label."""
-    # A look's support may come from a better box nearby, which must not lift this one.
-    scores = np.mean([np.minimum(evidence[f"support_{number}"], found.scores) for number in range(look_count)], axis=0)
-    is_relabelled = (np.tril(ious(found.shares_xyxy, found.shares_xyxy), -1) > _SAME_OBJECT_IOU).any(axis=1)
-    is_part = evidence["inside_better"] > 0.9 * found.scores + 0.3
-    return _default_log_odds(scores, even_score) - 3 * (is_relabelled | is_part)
+def calibrated(looks: list[Detections], fits: Fits | None, even_score: float) -> Detections:
+    """Gives a detector's distinct boxes, each scored by the chance that it is real.
+
+    Without fits only the first look counts: no fixed rule for merging two did better than one.
+    """
+    found, evidence = measures.of_detections(looks if fits else looks[:1])
+    chances = sigmoids(log_odds_from(evidence, fits[len(looks) - 1])) if fits else _around(found.scores, even_score)
+    # A truck that is less surely also a car is one vehicle.
+    is_relabelled = (np.tril(ious(found.shares_xyxy, found.shares_xyxy), -1) > _RELABELLED_IOU).any(axis=1)
+    return found.rescored(np.where(is_relabelled, chances.clip(max=_NOT_COUNTED), chances))
 
 
-def calibrated(looks: list[Detections], model: Assigned) -> Detections:
-    """Gives the looks' distinct boxes, each scored by the chance that it is real."""
-    found, evidence = candidates(looks)
-    if fits := fitted.load_json("detectors").get(model.name):
-        chances = sigmoids(log_odds_from(evidence, fits[len(looks) - 1]))
-        # A dog that is less surely also a cat is one animal.
-        return found.rescored(np.where(evidence["other_label"] > _RELABELLED, chances.clip(max=0.45), chances))
-    return found.rescored(sigmoids(_unfitted_log_odds(found, evidence, len(looks), model.capabilities.even_score)))
-
-
-def _default_log_odds(scores: Array, even_score: float) -> Array:
-    return 2 * (_logits(scores) - _logits(np.array(even_score)))
+def calibrated_finds(raw: Detections, fits: Fits | None, even_score: float) -> Detections:
+    """Gives a finder's distinct boxes. The best has the chance that there is any; the others, that they are more."""
+    found, evidence = measures.of_finds(raw)
+    if fits:
+        return found.rescored(sigmoids(log_odds_from(evidence, fits[0])))
+    further = np.clip(even_score, *(share * found.scores.max(initial=0) for share in _SHARES_OF_THE_BEST))
+    chances = np.where(evidence["first"], _around(found.scores, even_score), _around(found.scores, float(further)))
+    is_surplus = (evidence["holds_peers"] > _PEERS_IN_A_GROUP) | (evidence["overlaps_relative"] > 0.3)
+    return found.rescored(np.where(is_surplus, chances.clip(max=_NOT_COUNTED), chances))

@@ -16,6 +16,7 @@ from seewhy.scene.perception import Perception
 LEAST_CHANCE = 0.02
 _SAME_OBJECT_IOU = 0.8
 _SAME_IN_BOTH_MODELS = 0.5
+_SURE_OF_SOMETHING = 0.9
 
 
 def _regions(found: Detections, picture: Picture, names: list[str]) -> list[Region]:
@@ -27,15 +28,22 @@ def _regions(found: Detections, picture: Picture, names: list[str]) -> list[Regi
     ]
 
 
+def _calibrated(perception: Perception, picture: Picture, look_count: int) -> Detections:
+    model = perception.model(DETECTOR)
+    fits = calibration.fits_of(model)
+    looks = [perception.detections(picture, closer) for closer in (False, True)[: look_count if fits else 1]]
+    key = ("calibrated", picture.digest, len(looks))
+    return perception.cache.transient(key, lambda: calibration.calibrated(looks, fits, model.capabilities.even_score))
+
+
+def is_detector_lost(perception: Perception, picture: Picture) -> bool:
+    """Tells whether the detector is sure of nothing at all in a picture, as happens before a great crowd."""
+    return bool(_calibrated(perception, picture, 1).scores.max(initial=0) < _SURE_OF_SOMETHING)
+
+
 def detected(perception: Perception, picture: Picture, classes: frozenset[str], look_count: int = 1) -> list[Region]:
     """Gives the detector's boxes of those classes, best first. One that may be a car or a truck is there once."""
-    looks, labels = (
-        [perception.detections(picture, closer) for closer in (False, True)[:look_count]],
-        perception.labels(),
-    )
-    found = perception.cache.transient(
-        ("calibrated", picture.digest, look_count), lambda: calibration.calibrated(looks, perception.model(DETECTOR))
-    )
+    found, labels = _calibrated(perception, picture, look_count), perception.labels()
     found = found[np.isin(found.label_ids, [place for place, label in enumerate(labels) if label in classes])]
     if len(classes) > 1:
         found = found.without_duplicates(_SAME_OBJECT_IOU, across_labels=True)
@@ -44,7 +52,8 @@ def detected(perception: Perception, picture: Picture, classes: frozenset[str], 
 
 def found_by_name(perception: Perception, picture: Picture, noun: str) -> list[Region]:
     """Gives the finder's boxes, best first."""
-    found = calibration.calibrated([perception.open_detections(picture, noun)], perception.model(FINDER))
+    raw, model = perception.open_detections(picture, noun), perception.model(FINDER)
+    found = calibration.calibrated_finds(raw, calibration.fits_of(model), model.capabilities.even_score)
     return _regions(found, picture, [noun])
 
 

@@ -5,9 +5,10 @@ from functools import cached_property, partial
 from itertools import pairwise
 
 from seewhy.core.boxes import Region, share_inside
+from seewhy.core.errors import ModelError
 from seewhy.language import nouns
 from seewhy.media.images import Picture
-from seewhy.scene import attributes, candidates, presence
+from seewhy.scene import attributes, candidates, crowds, presence
 from seewhy.scene.candidates import LEAST_CHANCE
 from seewhy.scene.drawings import find_drawn
 from seewhy.scene.emptiness import emptiness
@@ -16,6 +17,9 @@ from seewhy.scene.perception import Perception
 BELIEVED = 0.5
 """An object belongs to the set from this score on, so that the set's size is the median count."""
 _SURE_AFTER_ONE_LOOK = 0.7
+_CANDIDATES_IN_A_CROWD = 40
+_CHANCE_OF_A_CROWD = 0.95
+_MAY_BE_A_CROWD = ("detector", "wider", "finder")
 
 
 @dataclass(frozen=True)
@@ -37,26 +41,48 @@ class ObjectSet:
     """The detector's classes, if a second look for them can revise the count."""
 
     @cached_property
+    def crowd(self) -> list[Region]:
+        """The boxes of a crowd, if there are more like things than the candidates hold. Their number is an estimate."""
+        if self.method not in _MAY_BE_A_CROWD or self.noun == "object" or emptiness(self.perception, self.picture):
+            return []
+        is_overwhelmed = len(self.boxes) >= _CANDIDATES_IN_A_CROWD
+        if self.classes and not (is_overwhelmed or candidates.is_detector_lost(self.perception, self.picture)):
+            return []
+        try:
+            crowd = crowds.crowd_of(self.perception, self.picture, self.noun)
+        except ModelError:
+            return []
+        return crowd if len(_believed(crowd)) > len(_believed(self.boxes)) else []
+
+    @cached_property
     def presence(self) -> float:
         """The chance that there is at least one."""
+        best = max((box.score for box in self.boxes), default=0.0)
+        if best < presence.SURE and self.crowd:
+            return _CHANCE_OF_A_CROWD
         if self.method == "drawing" or self.noun == "object" or not self.boxes:
-            return max((box.score for box in self.boxes), default=0.0)
-        return presence.chance_of_any(self.perception, self.picture, self.noun, self.method, self.boxes[0].score)
+            return best
+        return presence.chance_of_any(self.perception, self.picture, self.noun, self.method, best)
 
     @cached_property
     def ranked(self) -> list[Region]:
         """The candidates, with the nth scored by the chance that there are at least n."""
-        if self.method == "drawing" or not self.boxes:
-            return self.boxes
-        boxes = self.boxes
-        if self.classes and self.presence >= BELIEVED and _chance_of_likeliest_count(boxes) < _SURE_AFTER_ONE_LOOK:
+        boxes = self.crowd or self.boxes
+        if self.method == "drawing" or not boxes:
+            return boxes
+        is_doubtful = not self.crowd and _chance_of_likeliest_count(boxes) < _SURE_AFTER_ONE_LOOK
+        if self.classes and self.presence >= BELIEVED and is_doubtful:
             boxes = candidates.detected(self.perception, self.picture, self.classes, 2) or boxes
         scores = [self.presence, *(min(box.score, self.presence) for box in boxes[1:])]
         return [replace(box, score=score) for box, score in zip(boxes, scores, strict=True) if score >= LEAST_CHANCE]
 
     @property
     def members(self) -> list[Region]:
-        return [region for region in self.ranked if region.score >= BELIEVED]
+        return _believed(self.ranked)
+
+
+def _believed(regions: list[Region]) -> list[Region]:
+    return [region for region in regions if region.score >= BELIEVED]
 
 
 def _chance_of_likeliest_count(boxes: list[Region]) -> float:

@@ -1,6 +1,7 @@
 """One request's model calls, each computed once for given pixels, words and weights."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import numpy as np
@@ -44,11 +45,16 @@ class Perception:
 
     def once(self, role: Role[Model], key: tuple[Any, ...], compute: Callable[[Model], T]) -> T:
         """Computes an array or a JSON value with the role's model, unless the cache holds it under that key."""
+        with self._consulting(role) as model:
+            return self.cache.get((model.identity, *key), lambda: compute(self._models.load(role, self.listener)))
+
+    @contextmanager
+    def _consulting(self, role: Role[Any]) -> Iterator[Assigned]:
         model = self.model(role)
         self.used[role.name] = model.name
         try:
             with as_model_error(f"{model.name} failed"):
-                return self.cache.get((model.identity, *key), lambda: compute(self._models.load(role, self.listener)))
+                yield model
         except ModelError:
             self.failed.add(role.name)
             raise
@@ -62,12 +68,12 @@ class Perception:
             self.once(DETECTOR, key, lambda model: model.detect(picture.pixels, closer).packed())
         )
 
-    def open_detections(self, picture: Picture, name: str) -> Detections:
-        def encoded() -> Array:
-            return self.once(FINDER, ("encoded", picture.digest), lambda finder: finder.encode(picture.pixels))
-
-        key = (picture.digest, name)
-        return Detections.unpacked(self.once(FINDER, key, lambda finder: finder.find(encoded(), name).packed()))
+    def open_detections(self, picture: Picture, name: str, part: Box | None = None) -> Detections:
+        """Gives the finder's boxes in a picture or a part of it, best first and as shares of what it saw."""
+        key = ("encoded", picture.digest, *(part or ()))
+        encoded = self.once(FINDER, key, lambda finder: finder.encode(picture.crop(part or picture.box)))
+        with self._consulting(FINDER):
+            return self._models.load(FINDER, self.listener).find(encoded, name).best_first()
 
     def match(self, picture: Picture, box: Box, texts: Sequence[str], margin: float = 0.1) -> Array:
         """Gives the log-odds that each text describes the box, seen with some of its surroundings."""

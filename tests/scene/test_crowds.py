@@ -1,0 +1,52 @@
+"""Crowds are counted by likeness to the finder's best boxes, and descriptions get the answerer's opinion."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from seewhy import Detections, Request
+
+
+@pytest.fixture
+def ask(engine, models, photo):
+    def ask(question, expression):
+        models.plans[question] = expression
+        return engine.perform(Request(question, [photo]))
+
+    return ask
+
+
+@pytest.fixture
+def crowd(models, monkeypatch):
+    """For any noun the finder offers a box around everything, 120 faint like things, and 24 unlike ones."""
+    cells = [(x / 12, y / 12, (x + 0.9) / 12, (y + 0.9) / 12) for y in range(12) for x in range(12)]
+    found = Detections.of([(0, 0, 1, 1), *cells], [0.02, *np.linspace(0.004, 0.002, 144)])
+    embeddings = np.array([[0, 1]] + [[1, 0]] * 120 + [[0, 1]] * 24, float)
+    monkeypatch.setattr(models, "find", lambda encoded, name: replace(found, embeddings=embeddings))
+    models.yes_chances = {"pills": 0.9, "cats": 0.9, "Are these": 0.05, "Is there": 0.05}
+
+
+@pytest.mark.parametrize("noun", ["pill", "cat"])
+def test_a_crowd_is_estimated_and_every_member_is_shown(ask, models, crowd, noun):
+    models.objects = []
+    result = ask("How many?", f'scene.count("{noun}")')
+    assert (result.answer, result.value) == ("about 120", 120)
+    assert sum(box["kept"] for box in result.steps[0]["boxes"]) == 120
+    assert ask("Any?", f'scene.exists("{noun}")').value is True
+    assert ask("Are there fewer than 10?", f'scene.count("{noun}") < 10').value is False
+
+
+def test_a_crowd_of_something_else_counts_for_nothing(ask, crowd):
+    assert ask("How many?", 'scene.count("muffin")').answer == "0"
+
+
+def test_a_sure_detector_needs_no_finder(ask, models, crowd):
+    assert [ask(f"How many {noun}s?", f'scene.count("{noun}")').answer for noun in ("dog", "cat")] == ["2", "0"]
+    assert "finder" not in models.calls
+
+
+@pytest.mark.parametrize(("chance", "count"), [(0.999, 2), (0.01, 0)])
+def test_the_answerer_judges_a_description(ask, models, chance, count):
+    models.yes_chances = {"Does the dog have a collar?": chance}
+    assert ask("How many have one?", 'len(scene.find("dog").where("with a collar"))').value == count
