@@ -118,7 +118,7 @@ def test_a_loaded_model_speaks_to_the_present_request(hub):
     assert [progress.message for progress in second] == ["moved"]
 
 
-@pytest.mark.parametrize(("is_large", "loads"), [(False, 6), (True, 7)])
+@pytest.mark.parametrize(("is_large", "loads"), [(False, 6), (True, 8)])
 def test_the_least_recently_used_model_makes_room_for_a_large_one(tmp_path, monkeypatch, is_large, loads):
     loaded, roles = [], [Role(f"role {number}", "") for number in range(6)]
     backends = {
@@ -128,6 +128,6 @@ def test_the_least_recently_used_model_makes_room_for_a_large_one(tmp_path, monk
     monkeypatch.setattr(registry, "fetch", lambda *_: Files(tmp_path, "1"))
     monkeypatch.setattr(registry, "backends_for", lambda role: [backends[role]])
     models = registry.ModelRegistry(Settings.load(), None)
-    for role in (*roles, roles[1], roles[0]):
+    for role in (roles[0], roles[5], *roles[:4], roles[5], roles[4], roles[1], roles[0]):
         models.load(role, ignore_progress)
     assert len(loaded) == loads

@@ -108,9 +108,13 @@ class ModelRegistry:
         while len(self._loaded) > _MOST_WITH_A_LARGE_ONE and any(
             self._settled[name].backend.is_large for name in self._loaded
         ):
-            del self._loaded[next(iter(self._loaded))]
-            gc.collect()
-            release_freed_memory()
+            self._unload(list(self._loaded)[:1])
+
+    def _unload(self, names: list[str]) -> None:
+        for name in names:
+            del self._loaded[name]
+        gc.collect()
+        release_freed_memory()
 
     def passes_check(self, role: Role[Any], listener: Listener) -> bool:
         check = self._settle(role, listener).backend.check
@@ -220,6 +224,8 @@ class ModelRegistry:
 
     def _load(self, model: _Settled, listener: Listener) -> object:
         self._listener = listener
+        if model.backend.is_large:  # Its first run holds its weights twice.
+            self._unload(list(self._loaded))
         source = Source(
             model.name,
             model.files,
