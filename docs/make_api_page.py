@@ -24,7 +24,7 @@ def execute_command(image):
 ```
 
 Return a bool, a number, a string, a patch, or a list of those. Programs have the ordinary builtins, `print`,
-`math`, and an `np` that works on plain lists, with {numpy}.
+`math`, `re`, and an `np` that works on plain lists, with {numpy}.
 
 `ImagePatch(image, left, lower, right, upper)` takes optional edges, and has the attributes {attributes}.
 """

@@ -16,6 +16,7 @@ from seewhy.planning.plan import PLANNER, Plan
 from seewhy.planning.prompted import plan_with
 from seewhy.scene.asking import VlmAnswer, ask_vlm
 from seewhy.scene.consulting import consult
+from seewhy.scene.page_hints import page_about
 from seewhy.scene.perception import Perception
 from seewhy.settings import Settings
 from seewhy.store.runs import RunStore
@@ -68,9 +69,10 @@ class RunContext:
 
     def ask_vlm(self, question: Question) -> VlmAnswer:
         """Asks about the whole scene. The answerer takes part where it can help, unless the mode is `vlm`."""
+        pages = [page_about(self.perception, picture, question) for picture in self.pictures]
         self.perception.listener(Progress("Asking the VLM"))
         ask = ask_vlm if self.request.mode == "vlm" else consult
-        return ask(self.perception, [(picture, picture.box) for picture in self.pictures], question)
+        return ask(self.perception, [(page, page.box) for page in pages], question)
 
 
 @dataclass(frozen=True)

@@ -15,11 +15,13 @@ from seewhy.installation import fingerprint
 from seewhy.media import scenes
 from seewhy.media.images import Picture
 from seewhy.models.registry import ModelRegistry, Models
-from seewhy.models.roles import DEPTH
+from seewhy.models.roles import DEPTH, TEXT
 from seewhy.scene.perception import Perception
 from seewhy.settings import Settings
 from seewhy.store.cache import Cache
 from seewhy.store.runs import RunStore
+
+_FIRST_PAGE_ONLY = 0.5
 
 
 class Engine:
@@ -48,6 +50,7 @@ class Engine:
                 context = self.context(request, perception)
                 pictures = context.pictures
                 task.perform(context, result)
+                _name_the_page(context, result)
             except SeewhyError as error:
                 result.fail(error)
             result.models = dict(perception.used)
@@ -93,6 +96,20 @@ class Engine:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _name_the_page(context: RunContext, result: Result) -> None:
+    """Says which page of several an answer comes from, and owns up if objects were looked for on the first alone."""
+    if not (paged := [picture for picture in context.pictures if picture.page_count > 1]):
+        return
+    steps = result.steps if result.source == "program" else []
+    marked = [mark.get("page") for step in steps for mark in step["boxes"] if mark["box"] in result.boxes[:1]]
+    if page := paged[0].page or next(filter(None, [*marked, *(step.get("page") for step in steps[::-1])]), 0):
+        result.details["page"] = page
+    looked = [step for step in steps if step.get("role") not in ("", TEXT.name) and step.get("method") != "text"]
+    if not paged[0].page and any("page" not in step and step["operation"] != "bearer" for step in looked):
+        context.note('Words were looked for on every page, but objects only on the first; say "on page 2" for another.')
+        result.confidence = min(result.confidence, _FIRST_PAGE_ONLY)
 
 
 def _task_named(name: str) -> Task:

@@ -33,7 +33,7 @@ from seewhy.api.patches import ImagePatch
         ("scene.the('cup').is_related('above', scene.find('dog'))", "yes"),
         ("scene.the('cup').overlaps_with(90, 80, 150, 100)", "yes"),
         ("scene.find('dog').all('red')", "no"),
-        ("process_guesses('Which city?', ['Paris', 'Rome'])", "Paris"),
+        ("process_guesses('Which city?', ['Paris', 'Rome'])", "paris"),
         ("round(rsa_listener([[1, 1], [1, 0]])[0][1], 2)", "0.75"),
         ("scene.the('cup').is_between(*scene.find('dog'))", "yes"),
         ("len(scene.find('object').between(scene.the('cup'), scene.find('dog').pick('leftmost')))", "0"),
@@ -42,7 +42,7 @@ from seewhy.api.patches import ImagePatch
         ("len(scene.find('dog').at('bottom left'))", "1"),
         ("(scene.find('cup') + scene.find('dog')).pick('topmost').kind()", "cup"),
         ("[f([o.kind() for o in scene.find('object')]) for f in (most_common, least_common)]", "dog, cup"),
-        ("scene.llm_query('Capital?', long_answer=False)", "Paris"),
+        ("scene.llm_query('Capital?', long_answer=False)", "paris"),
         ("[True, 2.0, 'x']", "yes, 2, x"),
     ],
 )

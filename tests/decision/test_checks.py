@@ -14,7 +14,6 @@ PAGE = [line("word", x, y / 10) for x in (0.0, 0.8) for y in range(8)]
     ("question", "lines", "reason"),
     [
         ("What does the sign say?", ONE_SIGN, None),
-        ("What does the sign say?", TWO_SIGNS, "several places"),
         ("Read the text in this image.", TWO_SIGNS, None),
         ("What does the menu say?", PAGE, None),
         ("What does the sign say?", [line("N0 PRAK", 0.1, 0.1, 0.85)], "unsure"),

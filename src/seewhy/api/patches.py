@@ -21,15 +21,17 @@ class ImagePatch:
     vertical_center: float
     name: str
     score: float
+    page: int
 
     def __init__(
         self,
-        image: Image,
+        image: Image | ImagePatch,
         left: float | None = None,
         lower: float | None = None,
         right: float | None = None,
         upper: float | None = None,
     ) -> None:
+        self.page, self._quantity = image.page if isinstance(image, ImagePatch) else 0, 1
         if isinstance(image, ImagePatch):
             image = image._image
         if isinstance(image, list):
@@ -49,16 +51,19 @@ class ImagePatch:
     # These two methods are the only place where the programs' origin and the top-left one meet.
     def _region(self) -> dict[str, Any]:
         box = [self.left, self._image.height - self.upper, self.right, self._image.height - self.lower]
-        return {"image": self._image._index, "box": box, "name": self.name, "score": self.score}
+        region = {"image": self._image._index, "box": box, "name": self.name, "score": self.score}
+        region |= {"page": self.page} if self.page else {}
+        return region | ({"quantity": self._quantity} if self._quantity != 1 else {})
 
     def _patch(self, region: dict[str, Any]) -> ImagePatch:
         x0, y0, x1, y1 = region["box"]
         patch = ImagePatch(self._image, x0, self._image.height - y1, x1, self._image.height - y0)
         patch.name, patch.score = region["name"], region["score"]
+        patch.page, patch._quantity = region.get("page", 0), region.get("quantity", 1)
         return patch
 
     def _key(self) -> tuple[int, ...]:
-        return (self._image._index, self.left, self.lower, self.right, self.upper)
+        return (self._image._index, self.page, self.left, self.lower, self.right, self.upper)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, ImagePatch) and self._key() == other._key()
@@ -70,8 +75,8 @@ class ImagePatch:
         return f"ImagePatch({self.left}, {self.lower}, {self.right}, {self.upper})"
 
     def count(self, object_name: str) -> int:
-        """How many such objects are in this patch."""
-        return len(self.find(object_name))  # type: ignore[attr-defined]
+        """How many such objects are in this patch; on a document, the quantity that is listed."""
+        return sum(found._quantity for found in self.find(object_name))  # type: ignore[attr-defined]
 
     def llm_query(self, question: str, long_answer: bool = True) -> str:
         """The same as the function `llm_query`."""
@@ -79,7 +84,7 @@ class ImagePatch:
 
     def crop(self, left: float, lower: float, right: float, upper: float) -> ImagePatch:
         """A new patch, in the whole image's pixels."""
-        return ImagePatch(self._image, left, lower, right, upper)
+        return ImagePatch(self, left, lower, right, upper)
 
     def overlaps_with(self, left: float, lower: float, right: float, upper: float) -> bool:
         """Whether this patch touches or overlaps that rectangle."""

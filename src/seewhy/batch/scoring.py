@@ -38,6 +38,8 @@ def is_right(row: Row, result: Result) -> bool:
     given = {normalised(result.answer or "")}
     if isinstance(result.value, bool):  # The answer may be in the asker's language.
         given.add("yes" if result.value else "no")
+    elif isinstance(result.value, int):  # Or be an estimate, "about 140".
+        given.add(str(result.value))
     return any(
         ours == true_as_yes(text) or _is_near(ours, text, row.tolerance)
         for text in map(normalised, row.answers)

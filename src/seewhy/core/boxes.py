@@ -1,6 +1,6 @@
 """Arithmetic on boxes, given as x0, y0, x1, y1 from the top left."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,9 +19,18 @@ class Region:
     box: Box
     name: str = ""
     score: float = 1.0
+    page: int = 0
+    """In a file of several pages, the one that it is on; 0 is all of them."""
+    quantity: int = 1
+    """How many things it stands for, which on a document is the number written with it."""
 
     def as_json(self) -> RegionJson:
-        return {"image": self.image, "box": list(self.box), "name": self.name, "score": round(self.score, 3)}
+        plain = RegionJson(image=self.image, box=list(self.box), name=self.name, score=round(self.score, 3))
+        if self.page:
+            plain["page"] = self.page
+        if self.quantity != 1:
+            plain["quantity"] = self.quantity
+        return plain
 
 
 def areas(xyxy: Array) -> Array:
@@ -50,6 +59,11 @@ def share_inside(box: Sequence[float], container: Sequence[float]) -> float:
     across = min(box[2], container[2]) - max(box[0], container[0])
     down = min(box[3], container[3]) - max(box[1], container[1])
     return max(across, 0) * max(down, 0) / max(area(box), 1e-12)
+
+
+def around(boxes: Iterable[Sequence[float]]) -> Box:
+    x0, y0, x1, y1 = zip(*boxes, strict=True)
+    return min(x0), min(y0), max(x1), max(y1)
 
 
 def centre(box: Sequence[float]) -> tuple[float, float]:

@@ -44,6 +44,12 @@ def as_model_error(what: str) -> Iterator[None]:
         raise ModelError(f"{what}: {one_line(error, 300)}") from error
 
 
+class UnreadableError(SeewhyError):
+    """Writing in a script that no model at hand reads. It ends the request, so that no fallback guesses."""
+
+    kind = "unreadable"
+
+
 class WorkerError(SeewhyError):
     kind = "worker"
 

@@ -30,7 +30,6 @@ class Question:
     may_be_written: bool
     """Whether it asks for something that is often read off an object, such as a name or a number."""
     asks_the_time: bool
-    names_what_bears_text: bool
     states_its_format: bool
     """Whether it says itself to answer yes or no."""
     presupposed: tuple[str, ...]

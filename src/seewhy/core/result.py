@@ -28,6 +28,8 @@ class Details(TypedDict, total=False):
     understood_as: str
     """The question in English and standing alone, if that is not how it was asked."""
     language: str
+    page: int
+    """In a file of several pages, the one that the answer and its boxes come from."""
     calibrated: bool
     failed_roles: list[str]
     """What the answer had to do without."""
@@ -40,6 +42,12 @@ class Details(TypedDict, total=False):
     printed: str
     probabilities: dict[str, float]
     descriptions: list[Description]
+    objects: list[dict[str, Any]]
+    """Each match of `locate --all`, with its `name`, `box` and `score`."""
+    size: list[int]
+    """The upright image's width and height."""
+    score: float
+    """How well a search's result fits, as log-odds."""
     rejected: str
     color: str
     role: str

@@ -11,6 +11,8 @@ class RegionJson(TypedDict):
     box: list[float]
     name: str
     score: float
+    page: NotRequired[int]
+    quantity: NotRequired[int]
 
 
 class Mark(RegionJson):
@@ -30,6 +32,8 @@ class Step(TypedDict):
     """The model role that the operation rests on."""
     method: NotRequired[str]
     """How a noun was looked for."""
+    page: NotRequired[int]
+    """In a file of several pages, the one that it read or looked at."""
     frame: NotRequired[str]
     """Whose left and right are meant."""
 

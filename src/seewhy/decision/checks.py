@@ -58,8 +58,6 @@ def _read_the_wrong_text(case: Case, outcome: Outcome) -> str | None:
         return None
     if reading.sureness(lines) < _LEAST_SURENESS:
         return "the text reader was unsure of what it read"
-    if case.question.names_what_bears_text and reading.is_scattered(lines):
-        return "there is text in several places, and the program cannot tell which is meant"
     return None
 
 

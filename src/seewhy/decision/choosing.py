@@ -4,13 +4,16 @@ from dataclasses import replace
 
 from seewhy.core.errors import ModelError, NotFoundError
 from seewhy.decision import scoring
-from seewhy.decision.candidates import Case, Choice
+from seewhy.decision.candidates import Candidate, Case, Choice
 from seewhy.decision.checks import CHECKS
 from seewhy.language.descriptions import fits_an_empty_image
 from seewhy.models.roles import VLM
-from seewhy.scene import premises
+from seewhy.scene import page_hints, premises
 from seewhy.scene.asking import VlmAnswer
 from seewhy.scene.emptiness import emptiness, nothing_shown
+
+_UNWRITTEN = 0.2
+"""The most confidence in a small VLM's own arithmetic."""
 
 
 def choose(case: Case, *, always_ask: bool = False) -> Choice:
@@ -58,7 +61,22 @@ def _fall_back(case: Case, reason: str | None) -> Choice:
         if not question.is_binary:
             raise NotFoundError(reason)
         answer = VlmAnswer(question, "no", sureness)
-    return Choice(scoring.vlm_candidate(answer, model), reason, vlm=answer)
+    chosen = scoring.vlm_candidate(answer, model)
+    return Choice(_held_to_the_page(case, chosen, reason) if reason else chosen, reason, vlm=answer)
+
+
+def _held_to_the_page(case: Case, chosen: Candidate, reason: str) -> Candidate:
+    """Spells the VLM's answer as the document does. A small VLM may not give a figure or name that it lacks."""
+    perception = case.context.perception
+    try:
+        checked = page_hints.checked(perception, case.context.pictures, case.question, chosen.answer)
+    except ModelError:
+        return chosen
+    if not (checked.is_unwritten and perception.model(VLM).capabilities.is_suggestible):
+        return replace(chosen, answer=checked.text)
+    if not checked.may_be_reckoned:
+        raise NotFoundError(f"{reason}, and the VLM's answer, {chosen.answer!r}, is not written on the page")
+    return replace(chosen, confidence=min(chosen.confidence, _UNWRITTEN))
 
 
 def _emptiness(case: Case) -> str:

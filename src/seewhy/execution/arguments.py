@@ -32,7 +32,10 @@ def checked_region(value: Any, pictures: Sequence[Picture]) -> Region:
                 and 0 <= x0 <= x1 <= pictures[image].width
                 and 0 <= y0 <= y1 <= pictures[image].height
             ):
-                return Region(image, (x0, y0, x1, y1), _text("name", name), float(min(max(score, 0), 1)))
+                page, quantity = value.get("page", 0), value.get("quantity", 1)
+                if type(page) is type(quantity) is int and 0 <= page <= pictures[image].page_count:
+                    chance = float(min(max(score, 0), 1))
+                    return Region(image, (x0, y0, x1, y1), _text("name", name), chance, page, quantity)
     raise ProgramError("a patch's edges must be whole pixels inside its image; use crop to make a new one")
 
 

@@ -1,13 +1,14 @@
 """What one program has asked of one scene, shared by all its samples."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from seewhy.core.errors import LimitError, ProgramError
 from seewhy.core.request import Progress
 from seewhy.execution.sandbox.limits import PERCEPTION_CALLS
 from seewhy.media.images import Picture
+from seewhy.media.pages import pages_of
 from seewhy.scene.perception import Perception
 
 T = TypeVar("T")
@@ -27,6 +28,14 @@ class Looks:
     is_referring: bool = False
     _known: dict[tuple[Any, ...], Any] = field(default_factory=dict)
     _spent: int = 0
+    _known_by_page: dict[tuple[int, int], dict[tuple[Any, ...], Any]] = field(default_factory=dict)
+
+    def at_page(self, image: int, number: int) -> "Looks":
+        """Gives the same scene with one of its files open at a page."""
+        [page] = pages_of(self.pictures[image], number)
+        opened = self.perception.cache.transient(("page", page.digest, number), page.picture)
+        pictures = [opened if place == image else picture for place, picture in enumerate(self.pictures)]
+        return replace(self, pictures=pictures, _known=self._known_by_page.setdefault((image, number), {}))
 
     def look(self, key: tuple[Any, ...], compute: Callable[[], T], *, is_variation: bool, cost: int) -> T:
         """Computes a value once. The budget counts looks, not cache misses, so that no result depends on the cache."""

@@ -7,6 +7,7 @@ from functools import partial
 from seewhy.core.boxes import Region
 from seewhy.core.errors import LimitError, ProgramError, RefusedError
 from seewhy.core.result import Value
+from seewhy.core.text import TextLine
 from seewhy.execution.arguments import checked_region
 from seewhy.execution.dispatch import serve
 from seewhy.execution.looks import Looks, UnaffordableError
@@ -16,7 +17,6 @@ from seewhy.execution.sampling import SAMPLE_COUNT, Sample
 from seewhy.execution.sandbox.runner import Returned, Sandbox
 from seewhy.execution.trace import Trace
 from seewhy.execution.validation import check_program
-from seewhy.models.roles import TextLine
 
 _VARIATION_SECONDS = 1.5
 
@@ -39,8 +39,7 @@ class Execution:
     @property
     def lines_read_out(self) -> list[TextLine]:
         """The lines of text, if the answer is just what was read."""
-        lines = [line for _, line in self.trace.lines_read]
-        return lines if self.answer == " ".join(line["text"] for line in lines) else []
+        return [line for _, line in self.trace.lines_read] if self.answer == self.trace.text_read else []
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ def execute(sandbox: Sandbox, program: str, looks: Looks) -> Outcome:
         check_program(program)
     except RefusedError as error:
         return Outcome(Execution(Sample(0), error=error))
-    believed = _run(sandbox, program, looks, Sample(0))
+    believed = run_once(sandbox, program, looks, Sample(0))
     if believed.error:
         return Outcome(believed)
     heard = [believed, *(_variations(sandbox, program, looks) if believed.sample.met_doubt else ())]
@@ -82,7 +81,7 @@ def execute(sandbox: Sandbox, program: str, looks: Looks) -> Outcome:
 def _variations(sandbox: Sandbox, program: str, looks: Looks) -> list[Execution]:
     executions, seconds = [], 0.0
     for index in range(1, SAMPLE_COUNT):
-        execution = _run(sandbox, program, looks, Sample(index))
+        execution = run_once(sandbox, program, looks, Sample(index))
         if not isinstance(execution.error, UnaffordableError):
             executions.append(execution)
         seconds += execution.returned.seconds if execution.returned else 0
@@ -91,14 +90,15 @@ def _variations(sandbox: Sandbox, program: str, looks: Looks) -> list[Execution]
     return executions
 
 
-def _run(sandbox: Sandbox, program: str, looks: Looks, sample: Sample) -> Execution:
+def run_once(sandbox: Sandbox, program: str, looks: Looks, sample: Sample) -> Execution:
     execution = Execution(sample)
     try:
         sizes = [(picture.width, picture.height) for picture in looks.pictures]
         execution.returned = sandbox.run(program, sizes, stubs(), partial(serve, looks, sample, execution.trace))
         value = execution.returned.value
         items = value if isinstance(value, list) else [value]
-        execution.regions = [checked_region(item, looks.pictures) for item in items if isinstance(item, dict)]
+        patches = [item for item in items if isinstance(item, dict) and "entries" not in item]
+        execution.regions = [checked_region(item, looks.pictures) for item in patches]
         execution.answer = rendered(value)
     except ProgramError as error:
         execution.error = error

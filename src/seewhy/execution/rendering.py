@@ -24,14 +24,24 @@ def _rendered(value: Any, nesting: int) -> str:
         case bool():
             return "yes" if value else "no"
         case float():
-            return f"{value:.0f}" if value.is_integer() else f"{value:.6g}"
+            return _decimal(value)
         case list() if nesting < 10:
             return ", ".join(_rendered(item, nesting + 1) for item in value) or "none"
+        case {"entries": dict(entries)} if nesting < 10:
+            shown = {key: "none" if item is None else _rendered(item, nesting + 1) for key, item in entries.items()}
+            return ", ".join(f"{key}: {item}" for key, item in shown.items()) or "none"
         case {"box": box}:
             return str(box)
         case int() | str():
             return str(value)
     raise ProgramError("the program returned something that is no answer")
+
+
+def _decimal(value: float) -> str:
+    """Writes six significant digits, but never drops the cents of a large amount."""
+    if value.is_integer() or abs(value) >= 10_000:
+        return f"{value:.2f}".rstrip("0").rstrip(".")
+    return f"{value:.6g}"
 
 
 def as_value(value: Any) -> Value:
@@ -40,4 +50,6 @@ def as_value(value: Any) -> Value:
         return value.lower() == "yes"
     if isinstance(value, list):
         return [as_value(item) for item in value]
+    if isinstance(value, dict) and isinstance(value.get("entries"), dict):
+        return {key: as_value(item) for key, item in value["entries"].items()}
     return value["box"] if isinstance(value, dict) else value

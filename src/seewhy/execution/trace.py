@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from seewhy.core.steps import Step
-from seewhy.models.roles import TextLine
+from seewhy.core.text import TextLine
 
 
 @dataclass
@@ -17,3 +17,5 @@ class Trace:
     """What the VLM last said of the whole scene."""
     lines_read: list[tuple[int, TextLine]] = field(default_factory=list)
     """The last `read_text`'s lines, each with its image."""
+    text_read: str = ""
+    """What that call gave."""

@@ -2,6 +2,7 @@
 
 import ast
 import difflib
+import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
@@ -11,7 +12,7 @@ from seewhy.execution.operation import api_entries
 from seewhy.execution.sandbox.namespace import provided_modules, public_names
 from seewhy.execution.sandbox.policy import ENTRY_POINT, compile_program, parse
 
-_VALUE_TYPES = (str, list, dict, set, tuple, int, float, range)
+_VALUE_TYPES = (str, list, dict, set, tuple, int, float, range, re.Match, re.Pattern)
 
 
 @lru_cache(maxsize=256)
@@ -68,7 +69,7 @@ def _problems(tree: ast.Module) -> Iterator[tuple[int, str]]:
         match node:
             case ast.Name(id=name) if name not in names:
                 yield node.lineno, f"{name!r} is not available to programs{_suggestion(name, names)}"
-            case ast.Attribute(value=ast.Name(id="np" | "math" as module), attr=name):
+            case ast.Attribute(value=ast.Name(id="np" | "math" | "re" as module), attr=name):
                 offered = vars(modules["numpy" if module == "np" else module])
                 if name not in offered:
                     yield node.lineno, f"{module}.{name} is not available to programs{_suggestion(name, offered)}"

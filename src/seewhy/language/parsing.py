@@ -43,10 +43,6 @@ _OFTEN_WRITTEN = re.compile(
 _COPULA = re.compile(
     r"(?P<subject>(?:(?!\b(?:that|which|who|and|if)\b).)+?) (?P<verb>is|are|was|were|can) (?P<rest>.+)"
 )
-_BEARER = re.compile(
-    r"\b(?:does|do|on|of|in) (?:the|this|that|his|her|their) "
-    r"(?!(?:image|picture|photo|photograph|screenshot|scan|page|document|text)\b)\w"
-)
 _DEFINITE = re.compile(r"\bthe (?=((?:[\w'-]+ ?){1,5}))")
 _SUBJECT_AND_ONE_WORD = re.compile(r"(?:is|are|was|were) the ((?:[\w-]+ ){1,3})\w+")
 _ABOUT_ABSENCE = re.compile(r"\b(?:missing|absent|gone|removed|hidden|nowhere|without|not?|out of)\b|n't\b")
@@ -77,7 +73,6 @@ def parse(whole: str, offered: tuple[str, ...] = ()) -> Question:
         is_about_text=bool(_ABOUT_TEXT.search(lowered)),
         may_be_written=bool(_OFTEN_WRITTEN.search(lowered)),
         asks_the_time="what time" in plain,
-        names_what_bears_text=bool(_BEARER.search(plain)),
         states_its_format="yes or no" in lowered,
         presupposed=_presupposed(plain),
     )

@@ -6,6 +6,7 @@ from pathlib import Path
 from seewhy.core.errors import InputError
 
 MAX_FILE_BYTES = 1 << 30
+MAX_PAGES = 1000
 SPOOLED = "file:"
 """In a request's `image_data`, starts the path of a temporary file that holds what was too large to embed."""
 
@@ -22,8 +23,9 @@ RAW_ENDINGS = _endings(
 IMAGE_ENDINGS = (
     TWIN_ENDINGS
     | RAW_ENDINGS
-    | _endings("jfif mpo png apng webp gif bmp tif tiff avif jp2 j2k jpf jpx ppm pgm pbm pnm ico psd qoi")
+    | _endings("jfif mpo png apng webp gif bmp tif tiff avif jp2 j2k jpf jpx ppm pgm pbm pnm ico psd qoi pdf")
 )
+"""Of what is read as an image, which includes PDF."""
 
 
 def ending_of(path: str | Path) -> str:

@@ -4,17 +4,20 @@ import hashlib
 import io
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 import pillow_heif
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, ImageFilter, ImageOps, UnidentifiedImageError
 
 from seewhy.core.errors import InputError
-from seewhy.media.formats import MAX_FILE_BYTES, RAW_ENDINGS, check_size, ending_of
+from seewhy.core.text import TextLine
+from seewhy.media.formats import MAX_FILE_BYTES, MAX_PAGES, RAW_ENDINGS, check_size, ending_of
 
 MAX_PIXELS = 260_000_000
 WORKING_SIDE = 2048
@@ -22,6 +25,22 @@ WORKING_SIDE = 2048
 PREVIEW_SIDE = 800
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF", "JPEG2000", "PPM", "ICO", "PSD", "QOI")
 _RAW_TAGS = (ExifTags.Base.DNGVersion, ExifTags.Base.SubIFDs)
+_REDUCED_COPY = 1
+"""The bit of a TIFF frame's NewSubfileType that marks a thumbnail."""
+
+
+class Source(Protocol):
+    """A file that holds more than a picture's pixels: further pages, finer detail or text. Pages count from 1."""
+
+    page_count: int
+    is_a_document: bool
+    """Whether it is a PDF, or has several pages."""
+
+    def size(self, number: int) -> tuple[int, int]: ...
+
+    def render(self, number: int, longest_side: int) -> Image.Image: ...
+
+    def text_layer(self, number: int) -> tuple[list[TextLine], bool]: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +50,14 @@ class Picture:
     height: int
     """The upright size of the file, in which all boxes are given. `pixels` may be smaller."""
     pixels: Image.Image
+    """Of the first page, if there are several."""
+    source: Source | None = None
+    page: int = 0
+    """The page's number, if the picture stands for just one of its file's pages."""
+
+    @property
+    def page_count(self) -> int:
+        return self.source.page_count if self.source else 1
 
     @property
     def box(self) -> tuple[int, int, int, int]:
@@ -79,14 +106,72 @@ def decode(data: bytes, name: str, longest_side: int | None = WORKING_SIDE) -> P
     pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
     # Pillow refuses at twice its own limit, which is below the size of a 200-megapixel photo.
     Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS // 2)
+    if b"%PDF-" in data[: 1024 if ending_of(name) == ".pdf" else 5]:
+        return _decode_pdf(data, name, longest_side)
+    with _as_input_error(name):
+        if raw := _may_be_raw(data, name) and _decode_raw(data, name, longest_side):
+            return raw
+        size, pixels = _decode(data, longest_side)
+        frames = _Frames(data, name)
+    return Picture(digest_of(data), *size, pixels, frames if frames.page_count > 1 or pixels.size != size else None)
+
+
+def _check_page_count(count: int, name: str) -> None:
+    if count > MAX_PAGES:
+        raise InputError(f"{name}: the file has more than the limit of {MAX_PAGES:,} pages")
+
+
+def _decode_pdf(data: bytes, name: str, longest_side: int | None) -> Picture:
+    from seewhy.media.pdf import Pdf
+
+    source = Pdf(data, name)
+    _check_page_count(source.page_count, name)
+    size = source.size(1)
+    return Picture(digest_of(data), *size, source.render(1, min(max(size), longest_side or 4 * WORKING_SIDE)), source)
+
+
+class _Frames:
+    """An image file as a `Source`. Only a TIFF's frames are pages; those of other formats are an animation."""
+
+    def __init__(self, data: bytes, name: str) -> None:
+        self._data, self._name = data, name
+        with Image.open(io.BytesIO(data), formats=FORMATS) as image:
+            self._pages = [(0, _upright_size(image))]
+            for frame in range(1, getattr(image, "n_frames", 1) if image.format == "TIFF" else 1):
+                image.seek(frame)
+                if not image.getexif().get(ExifTags.Base.NewSubfileType, 0) & _REDUCED_COPY:
+                    self._pages.append((frame, _upright_size(image)))
+                    _check_page_count(len(self._pages), name)
+        self.page_count = len(self._pages)
+        self.is_a_document = self.page_count > 1
+
+    def size(self, number: int) -> tuple[int, int]:
+        return self._pages[number - 1][1]
+
+    def render(self, number: int, longest_side: int) -> Image.Image:
+        with _as_input_error(self._name):
+            return _decode(self._data, longest_side, self._pages[number - 1][0], is_exact=True)[1]
+
+    def text_layer(self, number: int) -> tuple[list[TextLine], bool]:
+        return [], False
+
+
+def _upright_size(image: Image.Image) -> tuple[int, int]:
+    # Pillow gives a TIFF's size upright already.
+    is_turned = image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+    return (image.height, image.width) if is_turned else image.size
+
+
+@contextmanager
+def _as_input_error(name: str) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return (_may_be_raw(data, name) and _decode_raw(data, name, longest_side)) or _decode(data, longest_side)
+            yield
     except UnidentifiedImageError:
         raise InputError(f"{name}: not an image in a format that seewhy reads, or its header is damaged") from None
     except Image.DecompressionBombError:
         raise InputError(f"{name}: the image has more than the limit of {MAX_PIXELS // 10**6} megapixels") from None
-    except (OSError, ValueError, EOFError, SyntaxError, RuntimeError) as error:
+    except (OSError, ValueError, EOFError, SyntaxError, RuntimeError, TypeError) as error:
         raise InputError(f"{name}: the image is cut off or damaged ({' '.join(str(error).split())})") from None
 
 
@@ -114,14 +199,19 @@ def _decode_raw(data: bytes, name: str, longest_side: int | None) -> Picture | N
     return Picture(digest_of(data), *size, _to_srgb(image, image.info.get("icc_profile")))
 
 
-def _decode(data: bytes, longest_side: int | None) -> Picture:
+def _decode(
+    data: bytes, longest_side: int | None, frame: int = 0, *, is_exact: bool = False
+) -> tuple[tuple[int, int], Image.Image]:
+    """Gives a frame's upright size and its pixels. Unless `is_exact`, a JPEG may come at half the size asked for."""
     image: Image.Image = Image.open(io.BytesIO(data), formats=FORMATS)
+    if frame:
+        image.seek(frame)
     width, height = image.size
     if width * height > MAX_PIXELS:
         raise Image.DecompressionBombError
     if longest_side:
         # JPEG decodes at 1/2, 1/4 or 1/8 size; this asks for the one that lands under the working size.
-        scale = longest_side / 2 / max(width, height)
+        scale = longest_side / (1 if is_exact else 2) / max(width, height)
         image.draft(None, (max(int(width * scale), 1), max(int(height * scale), 1)))
     before_loading = image.size
     image.load()
@@ -134,7 +224,7 @@ def _decode(data: bytes, longest_side: int | None) -> Picture:
     image = _to_8_bits(image)
     if longest_side:
         image.thumbnail((longest_side, longest_side), Image.Resampling.BILINEAR, reducing_gap=1.0)
-    return Picture(digest_of(data), width, height, _to_srgb(image, profile))
+    return (width, height), _to_srgb(image, profile)
 
 
 def _to_8_bits(image: Image.Image) -> Image.Image:
@@ -164,9 +254,18 @@ def _to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
             converted = None  # Viewers, too, ignore a profile that is broken or for another colour space.
     result = converted or colors.convert("RGB")
     if alpha:
-        result = Image.composite(result, Image.new("RGB", result.size, "white"), alpha)
+        result = Image.composite(result, Image.new("RGB", result.size, _backdrop(result, alpha)), alpha)
     result.info = {}
     return result
+
+
+def _backdrop(colors: Image.Image, alpha: Image.Image) -> str:
+    """Chooses what shows through transparency: white, unless that would hide light marks drawn straight onto it."""
+    rim = (np.asarray(alpha) > 127) & (np.asarray(alpha.filter(ImageFilter.BoxBlur(2))) < 230)
+    levels = np.asarray(colors).min(axis=2)[rim]
+    if not levels.size or (levels > 215).mean() < 0.2:
+        return "white"
+    return "gray" if (np.asarray(colors.convert("L"))[rim] < 100).mean() > 0.05 else "#303030"
 
 
 def as_file_bytes(image: object) -> bytes:

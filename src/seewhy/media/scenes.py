@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from seewhy.core.errors import InputError
 from seewhy.core.request import Request
+from seewhy.language.documents import page_named
 from seewhy.media import images
 from seewhy.media.formats import SPOOLED
 from seewhy.media.images import Picture
+from seewhy.media.pages import pages_of
 from seewhy.store.cache import Cache
 from seewhy.store.runs import Source
 
@@ -55,7 +57,12 @@ def open_scene(request: Request, cache: Cache) -> list[Picture]:
         data = image_bytes(request, name)
         pictures.append(cache.transient(("picture", images.digest_of(data)), partial(images.decode, data, name)))
     cache.note_photos([picture.digest for picture in pictures])
-    return pictures
+    return [_at_the_named_page(picture, request.question) for picture in pictures]
+
+
+def _at_the_named_page(picture: Picture, question: str) -> Picture:
+    number = page_named(question, picture.page_count) if picture.page_count > 1 else None
+    return pages_of(picture, number)[0].picture() if number else picture
 
 
 def as_stored(
@@ -63,6 +70,7 @@ def as_stored(
 ) -> tuple[list[Source], dict[str, Callable[[], bytes]]]:
     sources, previews = [], dict[str, Callable[[], bytes]]()
     for name, picture in zip(request.images, pictures, strict=False):
+        picture = picture if not picture.page else images.decode(image_bytes(request, name), name, images.PREVIEW_SIDE)
         path = "" if name in request.image_data else str(Path(request.folder, name).absolute())
         sources.append(Source(path, picture.digest, picture.width, picture.height))
         previews[picture.digest] = partial(images.preview, picture.pixels)

@@ -1,69 +1,159 @@
-"""The operations that take values from a page or a chart by their labels."""
+"""The operations that take values from a page or a chart by their labels. Each raises if it finds no such text."""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable, Iterator
+from datetime import date
+from functools import partial
+from typing import NamedTuple
+
 from seewhy.core.boxes import Region
 from seewhy.core.errors import NotFoundError
+from seewhy.documents.layout import Found, Layout
+from seewhy.documents.lookup import Lookup
 from seewhy.execution.call import Call
-from seewhy.execution.operation import Regions, operation
+from seewhy.execution.operation import operation
+from seewhy.language import labels, values
 from seewhy.models.roles import TEXT
+from seewhy.operations.text import check_script, layouts_of, region_of, show
+
+_GOOD_ENOUGH = 0.8
+"""No further page is read after a match this good."""
+
+
+class _Read(NamedTuple):
+    text: str
+    number: float | None
+    label: str
+    chance: float
+    regions: list[Region]
+    day_first: bool
+    agrees: bool
+
+
+def _as_read(found: Found, layout: Layout, patch: Region) -> _Read:
+    cells = [found.value, *filter(None, [found.label])]
+    chance = min(found.chance, found.value.score**4, 0.97)
+    label = found.label.text.rstrip("*") if found.label else ""
+    regions = [region_of(cell, layout, patch) for cell in cells]
+    day_first = values.puts_day_first(layout.text)
+    return _Read(found.value.text, layout.number(found.value), label, chance, regions, day_first, found.agrees)
+
+
+def _on_each_page(call: Call, patch: Region, look: Callable[[Lookup], list[Found]]) -> Iterator[list[_Read]]:
+    for layout in layouts_of(call, patch):
+        if not (found := look(Lookup(layout))) and layout.page < 2:
+            check_script(call, layout)
+        yield [_as_read(one, layout, patch) for one in found]
+
+
+def _one(call: Call, patch: Region, look: Callable[[Lookup], Found | None], *words: str | None) -> _Read:
+    """Gives the first good match on any page, or else the best. A total is the last, since pages may carry one over."""
+    is_a_total = labels.concept_of(words[0] or "") in ("total", "amount due")
+
+    def search() -> _Read | None:
+        best = None
+        for found in _on_each_page(call, patch, lambda lookup: list(filter(None, [look(lookup)]))):
+            if found and (not best or found[0].chance + (0.1 if is_a_total else -0.1) > best.chance):
+                best = found[0]
+            if best and best.chance >= _GOOD_ENOUGH and not is_a_total:
+                break
+        return best
+
+    if not (best := call.once((call.step["operation"], patch, *words), search, 0)):
+        raise NotFoundError(f"nothing could be read for {' and '.join(repr(word) for word in words if word)}")
+    call.rests_on("text", best.chance)
+    show(call, best.text, best.regions)
+    return best
+
+
+def _all(call: Call, patch: Region, look: Callable[[Lookup], list[Found]], label: str | None) -> list[_Read]:
+    key = (call.step["operation"], patch, label)
+    found = call.once(key, lambda: [one for page in _on_each_page(call, patch, look) for one in page], 0)
+    if not found:
+        raise NotFoundError(f"no list of {label!r} could be read" if label else "no list or chart could be read")
+    call.rests_on("text", sum(one.chance for one in found) / len(found))
+    return found
+
+
+def _entries(call: Call, patch: Region, column: str | None) -> list[_Read]:
+    found = _all(call, patch, lambda lookup: lookup.entries(column), column)
+    listed = ", ".join(f"{one.label} {one.text}" for one in found[:40])
+    show(call, listed, [region for one in found for region in one.regions])
+    return found
 
 
 @operation("ImagePatch", role=TEXT, style="found")
 def read_value(call: Call, patch: Region, label: str, column: str | None = None) -> str:
-    """The text beside or under a label, or in its row and that column. Raises if there is none."""
-    raise NotFoundError("no such text could be read")
+    """The text beside or under a label, or in its row and that column; "date", "issuer" and "title" need no label."""
+    return _one(call, patch, lambda lookup: lookup.value(label, column), label, column).text
 
 
 @operation("ImagePatch", role=TEXT, style="found")
 def read_number(call: Call, patch: Region, label: str, column: str | None = None) -> float:
-    """The same value as a number; on a chart, that of the label's bar."""
-    raise NotFoundError("no such text could be read")
+    """The same value as a number. On a chart it is the label's printed value, or else is measured."""
+    read = _one(call, patch, lambda lookup: lookup.value(label, column), label, column)
+    if read.number is None:
+        raise NotFoundError(f"the {label} is {read.text!r}, which is no number")
+    return read.number
 
 
 @operation("ImagePatch", role=TEXT, style="found")
 def value_is(call: Call, patch: Region, label: str, value: str) -> bool:
-    """Whether the label has this value."""
-    raise NotFoundError("no such text could be read")
+    """Whether the label has this value: a word, number or date, or a state such as "paid" or a switch's "on"."""
+    read = _one(call, patch, lambda lookup: lookup.verdict(label, value), label, value)
+    show(call, f"{'yes' if read.agrees else 'no'}: {read.text}", read.regions)
+    return read.agrees
 
 
 @operation("ImagePatch", role=TEXT, style="found")
 def days_between(call: Call, patch: Region, first: str, second: str) -> int:
     """The days from one date to another. Each is a label, or a date written out."""
-    raise NotFoundError("no such text could be read")
+    read = {
+        words: _one(call, patch, partial(Lookup.value, label=words), words)
+        for words in (first, second)
+        if not re.search(r"\d", words)
+    }
+    day_first = all(one.day_first for one in read.values())
+    texts = [read[words].text if words in read else words for words in (first, second)]
+    earlier, later = parts = [values.date_parts(text, day_first) for text in texts]
+    for text, stated in zip(texts, parts, strict=True):
+        if not {"day", "month"} <= stated.keys():
+            raise NotFoundError(f"{text!r} is no date")
+    year = {"year": earlier.get("year") or later.get("year") or 2000}
+    days = (date(**year | later) - date(**year | earlier)).days
+    show(call, f"{days}, from {texts[0]} to {texts[1]}", [region for one in read.values() for region in one.regions])
+    return days
 
 
 @operation("ImagePatch", role=TEXT, style="found")
 def read_values(call: Call, patch: Region, label: str) -> list[str]:
-    """A table's column or row, or all the dates, amounts, emails, phone numbers, links or ids."""
-    raise NotFoundError("no such text could be read")
+    """A table's column or row; or every "date", "time", "amount", "email", "phone number", "link" or "id"."""
+    found = _all(call, patch, lambda lookup: lookup.values(label), label)
+    show(call, ", ".join(one.text for one in found[:40]), [one.regions[0] for one in found])
+    return [one.text for one in found]
 
 
 @operation("ImagePatch", role=TEXT, style="found")
 def read_numbers(call: Call, patch: Region, column: str | None = None) -> list[float]:
-    """The numbers of a table, list or chart, in order."""
-    raise NotFoundError("no such text could be read")
+    """The numbers of a list of items or of a chart, or of one column or series, in order and without their total."""
+    return [one.number or 0.0 for one in _entries(call, patch, column)]
 
 
 @operation("ImagePatch", role=TEXT, style="found")
 def read_labels(call: Call, patch: Region) -> list[str]:
-    """The names of a table's rows, a list's items or a chart's categories, in order."""
-    raise NotFoundError("no such text could be read")
+    """The names of a list's items or of a chart's categories, in order."""
+    return list({(one.regions[-1], one.label): one.label for one in _entries(call, patch, None)}.values())
 
 
 @operation("ImagePatch", role=TEXT, style="found")
 def ranked_labels(call: Call, patch: Region, column: str | None = None) -> list[str]:
     """The same names, from the largest number to the smallest."""
-    raise NotFoundError("no such text could be read")
+    return [one.label for one in sorted(_entries(call, patch, column), key=lambda one: -(one.number or 0))]
 
 
 @operation("ImagePatch", role=TEXT, style="found")
 def label_of(call: Call, patch: Region, value: str) -> str:
     """The name that has this number, or this colour in a chart."""
-    raise NotFoundError("no such text could be read")
-
-
-@operation("ImagePatch", role=TEXT, style="found")
-def find_text(call: Call, patch: Region, text: str) -> Regions:
-    """A patch for each place where these words are written."""
-    raise NotFoundError("no such text could be read")
+    return _one(call, patch, lambda lookup: lookup.name_of(value), value).text.rstrip("*")

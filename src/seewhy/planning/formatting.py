@@ -17,7 +17,8 @@ ON_THE_SCENE = (
     "days_between", "read_values", "read_numbers", "read_labels", "ranked_labels", "label_of",
 )  # fmt: skip
 """The methods that a planned expression may call with no owner."""
-_NAMING_A_NOUN = ("find", "the", "count")
+_READING = ("read_text", "says", "read_value", "read_number")
+_NAMING_A_NOUN = ("find", "the", "count", "bearer")
 _YIELDING = {"find_text": "word", "read_numbers": "number"}
 _LOOPS = (ast.ListComp, ast.GeneratorExp, ast.Lambda)
 _RESERVED = {
@@ -32,6 +33,7 @@ _RESERVED = {
     "distance",
     "math",
     "np",
+    "re",
     "printed",
     "builtins",
 }
@@ -79,7 +81,10 @@ def _method(node: ast.AST) -> str:
 
 
 class _Completer(ast.NodeTransformer):
-    """Gives ownerless calls the scene, and a comprehension whose methods are called the class that has them."""
+    """Gives ownerless calls the scene, and a comprehension whose methods are called the class that has them.
+
+    "The sign" that is read becomes the sign that bears text.
+    """
 
     def visit_Name(self, node: ast.Name) -> ast.AST:
         return ast.Attribute(ast.Name("scene"), node.id) if node.id in ON_THE_SCENE else node
@@ -88,6 +93,9 @@ class _Completer(ast.NodeTransformer):
         self.generic_visit(node)
         if isinstance(node.value, ast.ListComp):
             node.value = ast.Call(ast.Name("Patches"), [node.value], [])
+        match node:
+            case ast.Attribute(value=ast.Call(func=ast.Attribute(attr="the") as owner), attr=name) if name in _READING:
+                owner.attr = "bearer"
         return node
 
 

@@ -19,7 +19,7 @@ _SIDE = 1000
 _WHOLE = (0, 0, _SIDE, _SIDE)
 _USUAL_COUNTS = (0, 1, 1, 2, 2, 3, 4, 5)
 _MOST_OBJECTS, _MOST_CALLS = 14, 3000
-_NOUN = re.compile(r'\.(?:find|the|count|exists)\("([^"]+)"\)')
+_NOUN = re.compile(r'\.(?:find|the|bearer|count|exists)\("([^"]+)"\)')
 _LIST_OF_NOUNS = re.compile(r"\[([^\]]+)\], key=\w+\.count")
 Thing = dict[str, Any]
 
@@ -116,7 +116,7 @@ class _Scene:
                 return _patches(self._find(owner, *rest))
             case "exists":
                 return {"value": bool(self._find(owner, *rest))}
-            case "the" | "one":
+            case "the" | "bearer" | "one":
                 things = self._find(owner, *rest) if rest else _listed(owner)
                 return {"patch": _some(self._sorted(things, "largest"))[0]}
             case "sorted_by":

@@ -1,5 +1,6 @@
 """Puts a question to the VLM or the answerer, and tidies what comes back."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import cast
@@ -13,13 +14,12 @@ from seewhy.language.parsing import parse
 from seewhy.media.images import Picture
 from seewhy.models.roles import ANSWERER, VLM, ScoringVlm, View
 from seewhy.prompts import load_prompts
+from seewhy.scene import page_hints, reading
 from seewhy.scene.perception import Perception
-from seewhy.scene.reading import lines_in
 
 Shown = Sequence[tuple[Picture, Box]]
-_DETAILED_FROM_PIXELS = 1_000_000
-_HINT_CHARACTERS = 600
-_SMALL_PRINT = 0.035
+_DETAILED_FROM_PIXELS = {False: 1_000_000, True: 600_000}
+"""For a photo, and for a page."""
 
 
 @dataclass(frozen=True)
@@ -64,26 +64,18 @@ def vlm_chance_of_yes(perception: Perception, shown: Shown, question: Question) 
 
 def _views_and_prompt(perception: Perception, shown: Shown, question: Question) -> tuple[list[View], str]:
     templates = load_prompts("vlm")
+    are_pages = all(reading.is_a_document(perception, picture) for picture, _ in shown)
+    is_read = question.is_about_text or are_pages
     if question.offered and not question.is_binary:
         prompt = templates["choices"].format(question=question.stem, choices="; ".join(question.offered))
     else:
-        template = templates["reading" if question.is_about_text and question.form == "open" else question.form]
+        template = templates["reading" if is_read and question.form == "open" else question.form]
         prompt = question.stem if question.states_its_format else template.format(question=question.stem)
-    if question.is_about_text:
-        prompt = _small_print(perception, shown) + prompt
-    is_detailed = question.is_about_text and len(shown) == 1
-    views = [
-        view_of(picture, box, detailed=is_detailed and area(box) > _DETAILED_FROM_PIXELS) for picture, box in shown
-    ]
+    if is_read and (text := page_hints.text_hint(perception, shown, question)):
+        prompt = templates["text_hint"].format(text=text) + prompt
+    least = _DETAILED_FROM_PIXELS[are_pages] if is_read and len(shown) == 1 else math.inf
+    views = [view_of(picture, box, detailed=area(box) > least) for picture, box in shown]
     return views, prompt
-
-
-def _small_print(perception: Perception, shown: Shown) -> str:
-    """Gives the reader's text as a hint if some is too small for the VLM, which reads large print better unprompted."""
-    lines = [(line, box) for picture, box in shown for line in lines_in(perception, picture, box)]
-    if not any(line["box"][3] - line["box"][1] < _SMALL_PRINT * (box[3] - box[1]) for line, box in lines):
-        return ""
-    return load_prompts("vlm")["text_hint"].format(text=", ".join(line["text"] for line, _ in lines)[:_HINT_CHARACTERS])
 
 
 def view_of(picture: Picture, box: Box, *, detailed: bool = False) -> View:

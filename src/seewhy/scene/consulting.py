@@ -10,7 +10,7 @@ from seewhy.language import answers
 from seewhy.language.parsing import as_question
 from seewhy.media.images import Picture
 from seewhy.models.roles import ANSWERER, VLM
-from seewhy.scene import asking
+from seewhy.scene import asking, reading
 from seewhy.scene.asking import Shown, VlmAnswer
 from seewhy.scene.graphics import is_graphic
 from seewhy.scene.perception import Perception
@@ -39,7 +39,8 @@ def _suits_the_answerer(perception: Perception, shown: Shown, question: Question
     vlm = perception.model(VLM)
     if vlm.is_named or not vlm.capabilities.scores_answers or len(shown) > 1:
         return False
-    return question.form != "long" and not question.is_about_text and not is_graphic(perception, shown[0][0])
+    is_a_photo = not (is_graphic(perception, shown[0][0]) or reading.is_a_document(perception, shown[0][0]))
+    return question.form != "long" and not question.is_about_text and is_a_photo
 
 
 def _yes_or_no(perception: Perception, picture: Picture, box: Box, question: Question) -> VlmAnswer:

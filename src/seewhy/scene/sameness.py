@@ -20,6 +20,8 @@ def are_copies(pictures: Sequence[Picture]) -> bool:
 
 
 def _look_alike(first: Picture, second: Picture) -> bool:
+    if first.page_count > 1 or second.page_count > 1:
+        return False
     if abs(first.width * second.height / (first.height * second.width) - 1) > _SHAPE_TOLERANCE:
         return False
     size = min(first.pixels.size, second.pixels.size)

@@ -61,7 +61,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list | tuple | set):
         return [_plain(item) for item in (sorted(value, key=str) if isinstance(value, set) else value)]
     if isinstance(value, dict):
-        return [f"{key}: {item}" for key, item in value.items()]
+        return {"entries": {str(key): _plain(item) for key, item in value.items()}}
     raise ProgramError(f"the program returned a {type(value).__name__}, which is no answer")
 
 

@@ -2,6 +2,7 @@
 
 import builtins
 import math
+import re
 import string
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import SimpleNamespace
@@ -21,6 +22,8 @@ _BUILTINS = """abs all any bin bool callable chr dict divmod enumerate filter fl
     zip ArithmeticError AssertionError AttributeError BaseException Exception IndexError KeyError LookupError
     NameError NotImplementedError OverflowError RuntimeError StopIteration TypeError ValueError
     ZeroDivisionError"""
+_RE = """compile escape findall finditer fullmatch match search split sub subn error
+    A ASCII I IGNORECASE M MULTILINE S DOTALL X VERBOSE"""
 _TYPING = ("Any", "Dict", "List", "Optional", "Set", "Tuple", "Union")
 
 
@@ -78,6 +81,7 @@ def provided_modules() -> dict[str, SimpleNamespace]:
     return {
         "math": SimpleNamespace(**{name: value for name, value in vars(math).items() if not name.startswith("_")}),
         "numpy": numpy_subset(),
+        "re": SimpleNamespace(**{name: getattr(re, name) for name in _RE.split()}),
         "typing": SimpleNamespace(**dict.fromkeys(_TYPING)),
     }
 
@@ -87,7 +91,7 @@ def public_names(modules: dict[str, SimpleNamespace]) -> dict[str, Any]:
     return (
         {name: getattr(builtins, name) for name in _BUILTINS.split()}
         | {member.__name__: member for member in api}
-        | {"math": modules["math"], "np": modules["numpy"], "getattr": _get_attribute_or}
+        | {"math": modules["math"], "np": modules["numpy"], "re": modules["re"], "getattr": _get_attribute_or}
         | {"hasattr": lambda owner, name: not name.startswith("_") and hasattr(owner, name)}
     )
 

@@ -13,7 +13,7 @@ from seewhy.execution.sandbox import limits
 
 FILENAME = "<program>"
 ENTRY_POINT = "execute_command"
-PROVIDED_MODULES = ("math", "numpy", "typing")
+PROVIDED_MODULES = ("math", "numpy", "re", "typing")
 """Importing one of these gives the sandbox's own small namespace. No import reaches a real module."""
 
 

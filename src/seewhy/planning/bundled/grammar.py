@@ -29,7 +29,7 @@ _ARGUMENT_OF_TYPE = {
     "ImagePatch | Patches": "(group | one)",
 } | {name: name.upper() for name in TERMS}
 _FUNCTIONS = ("distance", "most_common", "least_common")
-_LEFT_OUT = ("llm_query", "verify_property")
+_LEFT_OUT = ("llm_query", "verify_property", "bearer", "pages", "text_lines")
 _EXPRESSIONS = r"""
 answer: truth | number | word | words | amounts | choice
 choice: (word | number | truth) " if " truth " else " (word | number | truth | choice)

@@ -1,0 +1,1 @@
+"""Written text with its layout: cells, fields, tables and charts."""
