@@ -8,7 +8,7 @@ import typer
 from seewhy.batch.folders import results_for
 from seewhy.core.result import Result
 from seewhy.media.walking import Found, find_files
-from seewhy.reports.trace import printable
+from seewhy.reports.trace import guess_warning, printable
 from seewhy.settings import Settings
 
 from .output import print_json
@@ -52,4 +52,6 @@ def answer_each(settings: Settings, paths: list[str], question: str, *, as_json:
             print_json(result.to_dict())
         elif not result.error:
             print(f"{printable(result.images[0])}\t{printable(result.answer)}", flush=True)
+            if warning := guess_warning(result):
+                note(f"{result.images[0]}: {warning}")
     finish(found, has_succeeded=bool(answered) and all(answered))

@@ -44,12 +44,13 @@ def answer(
     """Performs a request and presents its result. Only what is asked for is imported, to keep a plain answer quick."""
     if explain or save or crop:
         from seewhy.reports import pictures
-        from seewhy.reports.photos import request_photos
+        from seewhy.reports.photos import page_of, request_photos
 
         for path in filter(None, (save, crop)):
             pictures.check_picture_path(path, request.images)
     result = performed(settings, request)
-    photos = request_photos(request) if (explain or save) and result.error_kind not in _USAGE_ERRORS else []
+    is_shown = (explain or save) and result.error_kind not in _USAGE_ERRORS
+    photos = request_photos(request, page=page_of(result)) if is_shown else []
     if as_json:
         print_json(result.to_dict())
     elif (explain and photos) or (sys.stdout.isatty() and not result.error):
@@ -57,7 +58,7 @@ def answer(
 
         rendering.show_result(result, photos, explain=explain)
     elif not result.error:
-        print(printable(result.answer), flush=True)
+        print(printable(result.answer, keep_lines=True), flush=True)
         for caveat in caveats(result):
             note(caveat)
     if save and photos:

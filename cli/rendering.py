@@ -62,7 +62,7 @@ def show_result(
         screen.print(text(result.question or result.details["task"], "bold"))
         _show_photos(screen, result, photos)
     if not result.error:
-        screen.print(text(trace.headline(result), "bold green"))
+        screen.print(Text(printable(trace.headline(result), keep_lines=True), "bold green"))
         screen.print(text(trace.provenance(result), "dim"))
     for caveat in trace.caveats(result):
         screen.print(text(caveat, "yellow"))
@@ -89,11 +89,16 @@ def show_change(before: Result, program: str, after: Result) -> None:
 
 def _show_photos(screen: Console, result: Result, photos: "Sequence[Photo]") -> None:
     if photos and sys.stdout.isatty() and not screen.no_color:
+        from seewhy.reports.marks import marked
+        from seewhy.reports.photos import page_shown
         from seewhy.reports.pictures import annotated
 
         from .thumbnail import show_picture
 
-        show_picture(screen, lambda is_sharp: annotated(photos, trace.marks(result), labels=is_sharp))
+        evidence = marked(result, page_shown(photos))
+        show_picture(screen, lambda is_sharp: annotated(photos, evidence.marks, labels=is_sharp))
+        if evidence.legend:
+            screen.print(Text("  ").join(Text.assemble(("■ ", color), text(key)) for color, key in evidence.legend))
     for photo in photos:
         if photo.note:
             screen.print(text(photo.note, "yellow"))

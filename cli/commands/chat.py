@@ -68,7 +68,7 @@ def _after(last: Result | None) -> dict[str, Any]:
 
 
 def _obey(command: str, scene: Request, last: Result | None, answer: Callable[[Request], Result]) -> None:
-    from seewhy.reports.photos import request_photos
+    from seewhy.reports.photos import page_of, request_photos
 
     from .. import rendering
 
@@ -79,7 +79,7 @@ def _obey(command: str, scene: Request, last: Result | None, answer: Callable[[R
     elif command == "/program":
         rendering.console().print(rendering.highlighted(last.program or "# There was no program."))
     elif command == "/why":
-        rendering.show_result(last, request_photos(scene), explain=True)
+        rendering.show_result(last, request_photos(scene, page=page_of(last)), explain=True)
     else:
         answer(replace(scene, question=last.asked, mode="vlm"))
 

@@ -11,11 +11,12 @@ def show(run: Run = None, html: Html = None, save: Save = None, as_json: Json = 
     Example: seewhy show --html why.html
     """
     from seewhy.reports import pictures
-    from seewhy.reports.photos import stored_photos
+    from seewhy.reports.photos import page_of, stored_photos
 
     store = open_history()
     stored = store.get(run)
-    photos, inputs = stored_photos(store, stored.sources), [source.path for source in stored.sources]
+    photos = stored_photos(store, stored.sources, page_of(stored.result))
+    inputs = [source.path for source in stored.sources]
     if html:
         from seewhy.reports import pages
 

@@ -4,7 +4,8 @@ for (const line of all(".line[role]")) {
   const choose = () => {
     const chosen = line.ariaPressed === "true" ? "summary" : line.dataset.line;
     for (const other of all(".line[role]")) other.ariaPressed = String(other.dataset.line === chosen);
-    for (const box of all(".box")) box.hidden = box.dataset.line !== chosen;
+    for (const layer of all(".marks")) layer.hidden = layer.dataset.line !== chosen;
+    for (const legend of all(".legend")) legend.style.visibility = chosen === "summary" ? "" : "hidden";
   };
   line.addEventListener("click", choose);
   line.addEventListener("keydown", (event) => {
@@ -17,11 +18,14 @@ for (const line of all(".line[role]")) {
 
 const bar = document.querySelector(".bar");
 if (bar) {
+  for (const copy of all("img[data-same]")) copy.src = document.getElementById(copy.dataset.same).src;
   const cards = all("article").map((card) => [card, [...card.querySelectorAll("h2, p")].map((part) => part.textContent).join(" ").toLowerCase()]);
   const filter = () => {
     const flags = all(".bar :checked").map((input) => input.value);
     const words = bar.querySelector("[type=search]").value.toLowerCase();
-    for (const [card, text] of cards) card.hidden = !(flags.every((flag) => card.dataset.flags.includes(flag)) && text.includes(words));
+    for (const [card, text] of cards) {
+      card.toggleAttribute("hidden", !(flags.every((flag) => card.dataset.flags.includes(flag)) && text.includes(words)));
+    }
     bar.querySelector("output").value = `${cards.filter(([card]) => !card.hidden).length} of ${cards.length}`;
   };
   bar.addEventListener("input", filter);

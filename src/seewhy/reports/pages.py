@@ -2,23 +2,31 @@
 
 import base64
 import hashlib
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from seewhy.core.errors import InputError
 from seewhy.core.result import Result
+from seewhy.core.steps import Step
 from seewhy.media.images import open_picture, preview
 from seewhy.reports import trace
-from seewhy.reports.photos import Photo
-from seewhy.reports.pictures import PALETTE
+from seewhy.reports.labels import placed
+from seewhy.reports.marks import CONSIDERED_COLOR, PALETTE, Mark, marked, on_page
+from seewhy.reports.photos import Photo, at_page, page_of, page_shown
 from seewhy.store.files import as_storage_error, check_output, replacing
 
 _FOLDER = Path(__file__).parent
-_THUMBNAIL_SIDE, _CROP_SIDE, _MOST_CROPS = 320, 128, 12
+_THUMBNAIL_SIDE, _CROP_SIDE, _MOST_CROPS = 300, 128, 12
+_CARDS_AT_ONCE, _LONGEST_LABEL, _MOST_NAMED = 64, 40, 6
+_LETTER_WIDTH, _LABEL_HEIGHT = 0.62, 1.25
+"""Of the labels' monospaced font, as shares of its size."""
 _LOW_CONFIDENCE = 0.6
 _DOCTYPE = b"<!doctype html"
 
@@ -29,6 +37,42 @@ class Card:
     folder: str
     expected: str = ""
     is_right: bool | None = None
+
+
+class _Thumbnail(NamedTuple):
+    number: int
+    width: int
+    height: int
+    source: str
+    """Empty if an earlier card holds it."""
+
+
+def _outlines(marks: Sequence[Mark], image: int, size: Photo | _Thumbnail, font: float) -> Iterator[tuple[Any, ...]]:
+    """Yields each mark of an image with its box, its label and where that goes, in hundredths of the image's width.
+
+    A label's size, `font`, is in the same unit, so labels stay apart at any size of the page.
+    """
+    shown = [mark for mark in marks if mark.image == image]
+    boxes = [[100 * at / size.width for at in mark.box] for mark in shown]
+    texts = [" ".join(mark.label.split())[:_LONGEST_LABEL] for mark in shown]
+    sizes = [((len(text) + 0.6) * _LETTER_WIDTH * font * bool(text), _LABEL_HEIGHT * font) for text in texts]
+    return zip(shown, boxes, texts, placed(boxes, sizes, (100, 100 * size.height / size.width)), strict=True)
+
+
+def _line_marks(steps: Sequence[Step], page: int) -> list[Mark]:
+    """Gives the boxes of one line's steps, each with its score, and its name unless there are many."""
+    is_named = sum(len(step["boxes"]) for step in steps) <= _MOST_NAMED
+    marks = {
+        (box["image"], *box["box"]): Mark(
+            box["image"],
+            tuple(box["box"]),
+            f"{box['name'] * is_named} {box['score']:.2f}",
+            PALETTE[(step["line"] or 0) % len(PALETTE)] if box["kept"] else CONSIDERED_COLOR,
+        )
+        for step in steps
+        for box in on_page(step, page)
+    }
+    return list(marks.values())
 
 
 def _data_url(jpeg: bytes) -> str:
@@ -51,7 +95,9 @@ def _write(template: str, path: Path, **values: Any) -> None:
     )
     script = (_FOLDER / "page.js").read_text("utf-8")
     values |= {"script": script, "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}
-    parts = environment.get_template(template).generate(trace=trace, palette=PALETTE, **values)
+    parts = environment.get_template(template).generate(
+        trace=trace, marked=marked, outlines=_outlines, considered_colour=CONSIDERED_COLOR, **values
+    )
     with as_storage_error(path), replacing(path) as file:
         file.writelines(part.encode("utf-8", "replace") for part in parts)
 
@@ -78,25 +124,37 @@ def write_run_page(path: Path, result: Result, photos: list[Photo]) -> None:
         sources=sources,
         data_url=_data_url,
         crop=_crop,
+        line_marks=_line_marks,
+        on_page=on_page,
+        page=page_shown(photos),
         most_crops=_MOST_CROPS,
     )
 
 
 def write_gallery(path: Path, title: str, cards: Iterable[Card]) -> None:
-    """Writes a page of cards. Each photo is embedded once, as a style that all its cards share."""
-    known: dict[Path, dict[str, Any] | None] = {}
+    """Writes a page of cards. Each photo or page is embedded once, in the first card that shows it."""
+    _write("gallery.html", path, title=title, cards=_with_thumbnails(cards), low_confidence=_LOW_CONFIDENCE)
 
-    def thumbnails(card: Card) -> Iterator[dict[str, Any] | None]:
-        for file in (Path(card.folder, name) for name in card.result.images):
-            if file in known:
-                yield known[file]
-                continue
-            try:
-                picture = open_picture(file, 2 * _THUMBNAIL_SIDE)
-            except InputError:
-                yield known.setdefault(file, None)
-            else:
-                entry = known[file] = {"number": len(known), "width": picture.width, "height": picture.height}
-                yield entry | {"source": _data_url(preview(picture.pixels, _THUMBNAIL_SIDE))}
 
-    _write("gallery.html", path, title=title, cards=cards, thumbnails=thumbnails, low_confidence=_LOW_CONFIDENCE)
+def _with_thumbnails(cards: Iterable[Card]) -> Iterator[tuple[Card, list[_Thumbnail | None]]]:
+    known: dict[tuple[Path, int], _Thumbnail | None] = {}
+    waiting = iter(cards)
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+        while some := list(islice(waiting, _CARDS_AT_ONCE)):
+            files = [[(Path(card.folder, name), page_of(card.result)) for name in card.result.images] for card in some]
+            new = list(dict.fromkeys(file for shown in files for file in shown if file not in known))
+            known.update(zip(new, pool.map(_thumbnail, new, range(len(known), len(known) + len(new))), strict=True))
+            for card, shown in zip(some, files, strict=True):
+                thumbnails = []
+                for file in shown:
+                    thumbnails.append(thumbnail := known[file])
+                    known[file] = thumbnail and thumbnail._replace(source="")
+                yield card, thumbnails
+
+
+def _thumbnail(file: tuple[Path, int], number: int) -> _Thumbnail | None:
+    try:
+        picture = at_page(open_picture(file[0], 2 * _THUMBNAIL_SIDE), file[1])
+    except InputError:
+        return None
+    return _Thumbnail(number, picture.width, picture.height, _data_url(preview(picture.pixels, _THUMBNAIL_SIDE)))

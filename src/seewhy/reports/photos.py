@@ -10,7 +10,9 @@ from PIL import Image
 
 from seewhy.core.errors import InputError, StorageError
 from seewhy.core.request import Request
-from seewhy.media.images import decode, digest_of, read_image_file
+from seewhy.core.result import Result
+from seewhy.media.images import Picture, decode, digest_of, open_picture, read_image_file
+from seewhy.media.pages import pages_of
 from seewhy.media.scenes import image_bytes
 from seewhy.store.runs import RunStore, Source, StoredRun
 
@@ -23,6 +25,24 @@ class Photo:
     """The size in which boxes are given."""
     note: str = ""
     depth: bytes | None = None
+    page: int = 1
+
+
+def page_of(result: Result) -> int:
+    """Gives the page that a result's boxes are on."""
+    return result.details.get("page", 1)
+
+
+def page_shown(photos: Sequence[Photo]) -> int:
+    return max((photo.page for photo in photos), default=1)
+
+
+def at_page(picture: Picture, page: int) -> Picture:
+    return pages_of(picture, page)[0].picture() if 1 < page <= picture.page_count else picture
+
+
+def _as_photo(picture: Picture) -> Photo:
+    return Photo(picture.pixels, picture.width, picture.height, page=picture.page or 1)
 
 
 def _file_state(source: Source) -> str:
@@ -36,10 +56,14 @@ def _file_state(source: Source) -> str:
     return "" if digest == source.digest else "has changed since"
 
 
-def stored_photos(store: RunStore, sources: Sequence[Source]) -> list[Photo]:
+def stored_photos(store: RunStore, sources: Sequence[Source], page: int = 1) -> list[Photo]:
+    """The history holds only a file's first page, so another comes from the file if that is unchanged."""
     photos = []
     for source in sources:
         state = _file_state(source)
+        if page > 1 and not state:
+            photos.append(_as_photo(at_page(open_picture(source.path), page)))
+            continue
         try:
             pixels = Image.open(io.BytesIO(store.picture(source.digest) or b"")).convert("RGB")
         except OSError:
@@ -49,9 +73,9 @@ def stored_photos(store: RunStore, sources: Sequence[Source]) -> list[Photo]:
     return photos
 
 
-def request_photos(request: Request, longest_side: int | None = 1600) -> list[Photo]:
+def request_photos(request: Request, longest_side: int | None = 1600, page: int = 1) -> list[Photo]:
     pictures = [decode(image_bytes(request, name), name, longest_side) for name in request.images]
-    return [Photo(picture.pixels, picture.width, picture.height) for picture in pictures]
+    return [_as_photo(at_page(picture, page)) for picture in pictures]
 
 
 def rerun_request(store: RunStore, run: StoredRun, program: str, notify: Callable[[str], None]) -> Request:

@@ -1,44 +1,161 @@
 """A run's evidence drawn on its photos."""
 
+import contextlib
+import math
+import textwrap
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
-from typing import Any
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from seewhy.core.errors import InputError
 from seewhy.core.request import Request
 from seewhy.core.result import Result
+from seewhy.media.images import open_picture
 from seewhy.reports import trace
-from seewhy.reports.photos import Photo, request_photos
+from seewhy.reports.labels import placed
+from seewhy.reports.marks import CONSIDERED_COLOR, PALETTE, Mark, marked
+from seewhy.reports.photos import Photo, page_of, page_shown, request_photos
 from seewhy.store.files import as_storage_error, check_output, replacing
 
-PALETTE = ("#ffb000", "#00c2ff", "#ff5fa2", "#4be37a", "#b491ff", "#ff7a45")
-_LEFT_OUT_COLOR = "#c8c8c8"
+Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
 _GAP = 8
+_FONTS = ("DejaVuSans.ttf", "Arial Unicode.ttf", "arial.ttf")
+_LEAST_WIDTH, _MOST_LINES, _MOST_KEYS, _LONGEST_LABEL = 480, 3, 24, 48
+_CELL, _CELLS_A_ROW = (256, 192), 5
+_PAPER, _INK, _QUIET_INK = "#1e2127", "white", "#b8bec9"
 
 
-def annotated(photos: Sequence[Photo], marks: Sequence[dict[str, Any]], *, labels: bool = True) -> Image.Image:
-    """Draws the marks on the photos, side by side. Boxes that were left out are thin and grey."""
+@cache
+def _font(size: int) -> Font:
+    """Takes a font of the system if there is one, since Pillow's own has few letters."""
+    for name in _FONTS:
+        with contextlib.suppress(OSError):
+            return ImageFont.truetype(name, size)
+    return ImageFont.load_default(size)
+
+
+def annotated(photos: Sequence[Photo], marks: Sequence[Mark], *, labels: bool = True) -> Image.Image:
+    """Draws the marks on the photos, side by side. Boxes that were only considered are thin, grey and dashed."""
     height = max(min(photo.pixels.height for photo in photos), 360)
     widths = [max(min(round(photo.width * height / photo.height), 4 * height), 1) for photo in photos]
-    sheet = Image.new("RGB", (sum(widths) + _GAP * (len(photos) - 1), height), "white")
-    draw, font = ImageDraw.Draw(sheet), ImageFont.load_default(max(height // 30, 12))
-    thickness = max(height // (160 if labels else 45), 2)
-    for index, (photo, width) in enumerate(zip(photos, widths, strict=True)):
-        left = sum(widths[:index]) + _GAP * index
+    sheet = Image.new("RGB", (sum(widths) + _GAP * (len(photos) - 1), height), _PAPER)
+    draw, boxes = ImageDraw.Draw(sheet), list[list[float]]()
+    lefts = [sum(widths[:index]) + _GAP * index for index in range(len(photos))]
+    for photo, width, left in zip(photos, widths, lefts, strict=True):
         sheet.paste(photo.pixels.resize((width, height)), (left, 0))
-        scales = (width / photo.width, height / photo.height) * 2
-        for mark in sorted((mark for mark in marks if mark["image"] == index), key=lambda mark: mark["kept"]):
-            x0, y0, x1, y1 = (at * scale for at, scale in zip(mark["box"], scales, strict=True))
-            color = PALETTE[mark["group"] % len(PALETTE)] if mark["kept"] else _LEFT_OUT_COLOR
-            draw.rectangle((left + x0, y0, left + x1, y1), outline=color, width=thickness if mark["kept"] else 1)
-            if labels:
-                text = " ".join(mark["label"].split())[:60]
-                corner = (max(min(left + x0 + 3, sheet.width - draw.textlength(text, font) - 3), 0), y0 + 1)
-                edges = draw.textbbox(corner, text, font)
-                draw.rectangle((edges[0] - 3, y0, edges[2] + 3, edges[3] + 3), fill=color)
-                draw.text(corner, text, "black", font)
+    crowding = 1 if len(marks) < 40 else 2
+    thickness = max(height // (200 * crowding if labels else 45), 2 // crowding)
+    for mark in marks:
+        photo, left = photos[mark.image], lefts[mark.image]
+        scales = (widths[mark.image] / photo.width, height / photo.height) * 2
+        x0, y0, x1, y1 = (at * scale for at, scale in zip(mark.box, scales, strict=True))
+        boxes.append(box := [left + x0, y0, left + x1, y1])
+        if mark.kept:
+            draw.rectangle(box, outline=mark.color, width=thickness)
+        else:
+            _dashed(draw, box, max(height // 500, 1))
+    if labels:
+        _draw_labels(sheet, marks, boxes, max(round(min(sheet.size) / (10 + 20 * crowding)), 10))
+    return sheet
+
+
+def _dashed(draw: ImageDraw.ImageDraw, box: Sequence[float], thickness: int) -> None:
+    """Draws light dashes on a dark line, which shows on any background."""
+    x0, y0, x1, y1 = map(round, box)
+    draw.rectangle((x0, y0, x1, y1), outline="#303030", width=thickness)
+    dash, inset = 5 * thickness, thickness - 1
+    for x in range(x0, x1, 2 * dash):
+        for y in (y0, y1 - inset):
+            draw.rectangle((x, y, min(x + dash, x1), y + inset), CONSIDERED_COLOR)
+    for y in range(y0, y1, 2 * dash):
+        for x in (x0, x1 - inset):
+            draw.rectangle((x, y, x + inset, min(y + dash, y1)), CONSIDERED_COLOR)
+
+
+def _draw_labels(sheet: Image.Image, marks: Sequence[Mark], boxes: Sequence[Sequence[float]], size: int) -> None:
+    draw, font = ImageDraw.Draw(sheet), _font(size)
+    texts = [trace.printable(mark.label)[:_LONGEST_LABEL] for mark in marks]
+    sizes = [(font.getlength(text) + size / 2 if text else 0, 1.25 * size) for text in texts]
+    for mark, text, place in zip(marks, texts, placed(boxes, sizes, sheet.size), strict=True):
+        if place:
+            draw.rectangle((*place[:2], place[2] - 1, place[3] - 1), fill=mark.color)
+            draw.text(((place[0] + place[2]) / 2, (place[1] + place[3]) / 2), text, "black", font, "mm")
+
+
+def explained(result: Result, photos: Sequence[Photo]) -> Image.Image:
+    """Puts the question and answer above the marked photos, and a legend below."""
+    evidence = marked(result, page_shown(photos))
+    picture = annotated(photos, evidence.marks)
+    width = max(picture.width, _LEAST_WIDTH)
+    size = max(min(width // 36, picture.height // 20), 14)
+    answer = result.error["message"] if result.error else trace.headline(result)
+    above = [(result.asked, size, _INK), (answer, round(1.3 * size), _INK)]
+    above += [] if result.error else [(trace.provenance(result), round(0.8 * size), _QUIET_INK)]
+    bands = [_heading(above, width, size // 2), picture, _legend(evidence.legend[:_MOST_KEYS], width, size)]
+    sheet, top = Image.new("RGB", (width, sum(band.height for band in bands)), _PAPER), 0
+    for band in bands:
+        sheet.paste(band, ((width - band.width) // 2, top))
+        top += band.height
+    return sheet
+
+
+def _wrapped(text: str, font: Font, width: float, most_lines: int) -> list[str]:
+    shown = trace.printable(" ".join(text.split()))[:1000]
+    letters = int(len(shown) * width / max(font.getlength(shown), 1))
+    while True:
+        lines = textwrap.wrap(shown, max(letters, 4), max_lines=most_lines, placeholder=" …")
+        if letters <= 4 or all(font.getlength(line) <= width for line in lines):
+            return lines
+        letters -= 1 + letters // 20
+
+
+def _heading(texts: Sequence[tuple[str, int, str]], width: int, margin: int) -> Image.Image:
+    lines = [
+        (line, size, color)
+        for text, size, color in texts
+        for line in _wrapped(text, _font(size), width - 2 * margin, _MOST_LINES)
+    ]
+    band = Image.new("RGB", (width, sum(round(1.3 * size) for _, size, _ in lines) + 2 * margin), _PAPER)
+    top = margin
+    for line, size, color in lines:
+        ImageDraw.Draw(band).text((margin, top), line, color, _font(size))
+        top += round(1.3 * size)
+    return band
+
+
+def _legend(keys: Sequence[tuple[str, str]], width: int, size: int) -> Image.Image:
+    font, margin, row_height = _font(round(0.9 * size)), size // 2, round(1.5 * size)
+    band = Image.new("RGB", (width, row_height * len(keys) + 2 * margin), _PAPER)
+    draw, left, top = ImageDraw.Draw(band), float(margin), margin
+    for color, meaning in keys:
+        text = "".join(_wrapped(meaning, font, width - 3 * size, 1))
+        length = 1.4 * size + font.getlength(text)
+        if left > margin and left + length > width - margin:
+            left, top = margin, top + row_height
+        swatch = (left, top + size // 4, left + size, top + size // 4 + size)
+        if color == CONSIDERED_COLOR:
+            _dashed(draw, swatch, 1)
+        else:
+            draw.rectangle(swatch, color)
+        draw.text((left + 1.4 * size, top + row_height / 2), text, _INK, font, "lm")
+        left += length + size
+    return band.crop((0, 0, width, top + row_height + margin if keys else 0))
+
+
+def contact_sheet(names: Sequence[str]) -> Image.Image:
+    """Lays thumbnails of files out in rows, numbered. One that cannot be opened leaves a gap."""
+    columns, (width, height) = min(len(names), _CELLS_A_ROW), _CELL
+    sheet = Image.new("RGB", (columns * width, math.ceil(len(names) / columns) * height), _PAPER)
+    boxes = []
+    for number, name in enumerate(names):
+        left, top = number % columns * width, number // columns * height
+        boxes.append((left, top, left + width, top + height))
+        with contextlib.suppress(InputError):
+            pixels = open_picture(name, 2 * width).pixels
+            sheet.paste(ImageOps.pad(pixels, (width - 4, height - 4), color=_PAPER), (left + 2, top + 2))
+    _draw_labels(sheet, [Mark(0, box, str(number), PALETTE[0]) for number, box in enumerate(boxes, 1)], boxes, 20)
     return sheet
 
 
@@ -65,10 +182,11 @@ def _save(image: Image.Image, path: Path) -> None:
 
 
 def save_annotated(path: Path, result: Result, photos: Sequence[Photo]) -> None:
-    _save(annotated(photos, trace.marks(result)), path)
+    _save(explained(result, photos), path)
 
 
 def save_crop(path: Path, request: Request, result: Result) -> None:
     """Saves the pixels of the best box, at the photo's full size."""
-    x0, y0, x1, y1 = result.boxes[0]
-    _save(request_photos(request, None)[0].pixels.crop((x0, y0, x1, y1)), path)
+    photo = request_photos(request, None, page_of(result))[0]
+    x0, y0, x1, y1 = (round(at * photo.pixels.width / photo.width) for at in result.boxes[0])
+    _save(photo.pixels.crop((x0, y0, x1, y1)), path)

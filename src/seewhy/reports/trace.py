@@ -4,13 +4,12 @@ import json
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from seewhy.core.result import Result
 from seewhy.core.steps import Step, style_of
 
 _MOST_SCORES_SHOWN = 8
-_LEAST_SCORE_DRAWN = 0.2
+_GUESS_BELOW, _YES_OR_NO_GUESS_BELOW = 0.5, 0.6
 _METHOD_NOTES = {
     "finder": "by the finder",
     "narrower": "checked on the crop",
@@ -30,6 +29,10 @@ def printable(text: object, *, keep_lines: bool = False) -> str:
         return ascii(letter)[1:-1] if is_risky and not (keep_lines and letter in "\n\t") else letter
 
     return "".join(map(shown, str(text)))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 @dataclass(frozen=True)
@@ -101,38 +104,18 @@ def provenance(result: Result) -> str:
 def caveats(result: Result) -> Iterator[str]:
     if "understood_as" in result.details:
         yield f"Understood as: {result.details['understood_as']}"
+    if "page" in result.details:
+        yield f"From page {result.details['page']}."
     if result.fallback_reason:
         yield f"The VLM answered because {result.fallback_reason}."
     if result.details.get("ambiguous"):
         yield f"{len(result.boxes)} objects match; this is the likeliest."
+    if warning := guess_warning(result):
+        yield warning
 
 
-def marks(result: Result) -> list[dict[str, Any]]:
-    """The boxes worth drawing: the answer's own, or else those that the program found."""
-    return _answer_marks(result) if result.boxes else _found_marks(result)
-
-
-def _answer_marks(result: Result) -> list[dict[str, Any]]:
-    phrases = [entry["phrase"] for entry in result.details.get("descriptions", [])]
-    is_ranked = result.details.get("task") == "locate"
-    return [
-        {
-            "image": 0,
-            "box": box,
-            "label": phrases[place] if phrases else str(place + 1),
-            "kept": place == 0 or not is_ranked,
-            "group": place,
-        }
-        for place, box in enumerate(result.boxes)
-    ]
-
-
-def _found_marks(result: Result) -> list[dict[str, Any]]:
-    looks = [step for step in result.steps if style_of(step) == "found" and step.get("method") != "vlm"]
-    by_place = {
-        (box["image"], *box["box"]): {**box, "label": f"{box['name']} {box['score']:.2f}", "group": step["line"] or 0}
-        for step in looks
-        for box in step["boxes"]
-        if box["kept"] or box["score"] >= _LEAST_SCORE_DRAWN
-    }
-    return list(by_place.values())
+def guess_warning(result: Result) -> str | None:
+    """Warns of an answer that is more likely wrong than right, or of a yes or no that is hardly better than a coin."""
+    least = _YES_OR_NO_GUESS_BELOW if isinstance(result.value, bool) else _GUESS_BELOW
+    is_judged = not result.error and result.details.get("task") in ("ask", "filter", "locate", "classify")
+    return f"This is a guess (confidence {result.confidence:.0%})." if is_judged and result.confidence < least else None
