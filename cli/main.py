@@ -25,10 +25,12 @@ from .commands import (
     edit,
     game,
     history,
+    index,
     locate,
     models,
     plan,
     run,
+    search,
     show,
     worker,
 )
@@ -41,9 +43,13 @@ _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "Ask": {
         "ask": ask.ask,
         "chat": chat.chat,
-        "filter": filter_command.filter_images,
         "batch": batch.batch,
         "eval": eval_command.evaluate,
+    },
+    "Folders": {
+        "search": search.search,
+        "filter": filter_command.filter_images,
+        "index": index.index,
     },
     "See why": {
         "show": show.show,

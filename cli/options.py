@@ -18,6 +18,9 @@ Explain = Annotated[bool, typer.Option("--explain", help="Show each line beside 
 Box = Annotated[str | None, typer.Option(metavar="X0,Y0,X1,Y1", help="A region, in pixels from the top left.")]
 Run = Annotated[int | None, typer.Argument(help="A run's number; the last by default.")]
 Hear = Annotated[str | None, typer.Option(metavar="WORDS", help="Be the listener: which one do these words mean?")]
+Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Images, and folders to walk.")]
+Null = Annotated[bool, typer.Option("--null", "-0", help="End each path with NUL, for xargs -0.")]
+Ray = Annotated[str | None, typer.Option(metavar="[ADDRESS]", help="Run on Ray: a local one, or that cluster.")]
 ProgramFile = Annotated[str, typer.Argument(metavar="PROGRAM.py", help="A program; - reads standard input.")]
 
 MODEL_FLAGS = ("llm", "vlm", "detector", "depth", "device")

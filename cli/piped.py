@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from seewhy.core.errors import InputError
 from seewhy.media.formats import SPOOLED, check_size
+from seewhy.media.walking import is_own_stream
 
 _CHUNK_BYTES = 16 << 20
 
@@ -21,7 +22,7 @@ def piped_data(name: str) -> str | None:
             raise InputError("-: pipe an image to standard input")
         return _as_image_data(sys.stdin.buffer, name)
     with contextlib.suppress(OSError):  # The engine says why a file cannot be read.
-        if name.startswith(("/dev/stdin", "/dev/fd/", "/proc/self/")) or Path(name).is_fifo():
+        if is_own_stream(name) or Path(name).is_fifo():
             with open(name, "rb") as stream:
                 return _as_image_data(stream, name)
     return None

@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PIL import Image
 from rich.color import Color
@@ -11,6 +11,7 @@ from rich.style import Style
 from rich.text import Text
 
 _COLUMNS, _ROWS = 64, 20
+_SHEET_COLUMNS, _MOST_ON_A_SHEET = 110, 15
 
 
 def show_picture(screen: Console, draw: Callable[[bool], Image.Image]) -> None:
@@ -20,12 +21,19 @@ def show_picture(screen: Console, draw: Callable[[bool], Image.Image]) -> None:
         screen.print(_half_blocks(picture, *_cells(screen, picture)), no_wrap=True, end="")
 
 
-def _cells(screen: Console, picture: Image.Image) -> tuple[int, int]:
-    columns = min(_COLUMNS, screen.width, max(round(2 * _ROWS * picture.width / picture.height), 1))
+def show_contact_sheet(names: Sequence[str]) -> None:
+    """Shows the first files side by side, numbered, if the terminal has graphics. Half blocks would be too coarse."""
+    from seewhy.reports.pictures import contact_sheet
+
+    _show_as_graphics(Console(), lambda _: contact_sheet(names[:_MOST_ON_A_SHEET]), _SHEET_COLUMNS)
+
+
+def _cells(screen: Console, picture: Image.Image, widest: int = _COLUMNS) -> tuple[int, int]:
+    columns = min(widest, screen.width, max(round(2 * _ROWS * picture.width / picture.height), 1))
     return columns, min(max(round(columns * picture.height / picture.width / 2), 1), _ROWS)
 
 
-def _show_as_graphics(screen: Console, draw: Callable[[bool], Image.Image]) -> bool:
+def _show_as_graphics(screen: Console, draw: Callable[[bool], Image.Image], widest: int = _COLUMNS) -> bool:
     if not (sys.stdin and sys.stdin.isatty()):  # The terminal's replies come on standard input.
         return False
     # textual-image logs a traceback when a query gets no reply. It raises errors of many types for an odd reply,
@@ -37,7 +45,7 @@ def _show_as_graphics(screen: Console, draw: Callable[[bool], Image.Image]) -> b
         if renderable.Image not in (renderable.SixelImage, renderable.TGPImage):
             return False
         picture = draw(True)
-        screen.print(renderable.Image(picture, *_cells(screen, picture)))
+        screen.print(renderable.Image(picture, *_cells(screen, picture, widest)))
     except Exception:
         return False
     return True

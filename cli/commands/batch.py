@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from seewhy.core.errors import InputError
+from seewhy.reports.trace import counted
 from seewhy.settings import Settings
 
 from ..gallery import check_gallery_path, write_gallery
-from ..options import Html, Json, Mode, with_settings
+from ..options import Html, Json, Mode, Ray, with_settings
 from ..output import print_json
 from ..progress import note
 from ..session import session_for
@@ -29,9 +30,7 @@ def batch(
     ],
     settings: Settings,
     mode: Mode = "auto",
-    ray: Annotated[
-        str | None, typer.Option(metavar="[ADDRESS]", help="Run on Ray: a local one, or that cluster.")
-    ] = None,
+    ray: Ray = None,
     html: Html = None,
     as_json: Json = False,
 ) -> None:
@@ -54,20 +53,16 @@ def batch(
     raise typer.Exit(1 if summary.paths["error"] or summary.file.unrenewed else 0)
 
 
-def _counted(count: int, noun: str = "row") -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def _report(summary: "Summary", output: Path, *, as_json: bool) -> None:
     if summary.kept:
-        note(f"Kept {_counted(summary.kept)} from an earlier run.")
+        note(f"Kept {counted(summary.kept, 'row')} from an earlier run.")
     file = summary.file
     if file.replaced:
-        note(f"Replaced {_counted(file.replaced)} that had failed, or whose image or settings had changed.")
+        note(f"Replaced {counted(file.replaced, 'row')} that had failed, or whose image or settings had changed.")
     if file.set_aside:
-        note(f"Moved {_counted(file.set_aside, 'answer')} of removed or changed rows to {file.aside}.")
+        note(f"Moved {counted(file.set_aside, 'answer')} of removed or changed rows to {file.aside}.")
     if file.unrenewed:
-        note(f"Left the earlier answer in {_counted(len(file.unrenewed))} that could not be answered now:")
+        note(f"Left the earlier answer in {counted(len(file.unrenewed), 'row')} that could not be answered now:")
     for position, message in islice(sorted(file.unrenewed.items()), _MOST_FAILURES_NOTED):
         note(f"  row {position}: {message}")
     program, vlm, errors = (summary.paths[name] for name in ("program", "vlm", "error"))
@@ -79,6 +74,6 @@ def _report(summary: "Summary", output: Path, *, as_json: bool) -> None:
         counts = {"rows": rows, "program": program, "vlm": vlm, "error": errors, "accuracy": summary.accuracy}
         print_json(counts | {"unrenewed": len(file.unrenewed)})
         return
-    note(f"{_counted(rows)} in {output}: {program:,} by program, {vlm:,} by the VLM, {_counted(errors, 'error')}")
+    note(f"{counted(rows, 'row')} in {output}: {program:,} by program, {vlm:,} by the VLM, {counted(errors, 'error')}")
     if summary.accuracy is not None:
         note(f"Accuracy: {summary.accuracy:.1%} ({summary.right:,} of {summary.labelled:,})")

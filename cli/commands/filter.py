@@ -1,29 +1,30 @@
 """The filter command."""
 
-import os
-import sys
 from typing import Annotated
 
 import typer
 
-from seewhy.reports.trace import printable
+from seewhy.core.request import Request
+from seewhy.media.walking import check_paths
 from seewhy.settings import Settings
 
 from ..arguments import check_words
-from ..folders import each_result, finish, walk
-from ..options import Json, Mode, with_settings
+from ..folders import finish
+from ..indexed import collection_of, print_path
+from ..options import Json, Mode, Null, Paths, with_settings
 from ..output import print_json
+from ..session import request_with, session_for
 
 
 @with_settings()
 def filter_images(
     statement: str,
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Images, and folders to walk.")],
+    paths: Paths,
     settings: Settings,
     invert: Annotated[
         bool, typer.Option("--invert", "-v", help="Print the images for which it does not hold.")
     ] = False,
-    null: Annotated[bool, typer.Option("--null", "-0", help="End each path with NUL, for xargs -0.")] = False,
+    null: Null = False,
     mode: Mode = "auto",
     as_json: Json = False,
 ) -> None:
@@ -31,17 +32,22 @@ def filter_images(
 
     Example: seewhy filter "at least three people and no car" ~/Photos
     """
+    from seewhy.library.collection import read_query
+    from seewhy.library.filtering import filtered
+
+    def request_for(path: str) -> Request:
+        return request_with([path], statement, mode=mode, task="filter")
+
     check_words(statement, paths, 'filter "STATEMENT" PATH...')
-    found, matches = walk(paths), 0
-    for result in each_result(settings, found, statement, mode=mode, task="filter"):
-        if not isinstance(result.value, bool) or result.value == invert:
-            continue
-        matches += 1
-        if as_json:
-            print_json(result.to_dict())
-        elif sys.stdout.isatty() or ("\n" in result.images[0] and not null):
-            print(printable(result.images[0]), flush=True)
-        else:
-            sys.stdout.buffer.write(os.fsencode(result.images[0]) + (b"\0" if null else b"\n"))
-            sys.stdout.buffer.flush()
-    finish(found, has_succeeded=matches > 0)
+    check_paths(paths)
+    has_matched = False
+    with session_for(settings) as (session, reporter):
+        query = read_query(session, statement, "filter", mode)
+        with collection_of(paths, settings, session, reporter) as collection:
+            for path, result in filtered(collection, query(), request_for, wanted=not invert, in_full=as_json):
+                has_matched = True
+                if result and as_json:
+                    print_json(result.to_dict())
+                else:
+                    print_path(path, null=null)
+    finish(collection.catalogue.found, has_succeeded=has_matched)

@@ -6,6 +6,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from album import make_album
 
 from seewhy import Engine
 from seewhy.cli.main import main
@@ -32,3 +33,8 @@ def seewhy(models, photo, tmp_path, monkeypatch, capsys):
         return SimpleNamespace(out=out, err=err)
 
     return run
+
+
+@pytest.fixture
+def looks(seewhy, models):
+    return make_album(models)

@@ -1,20 +1,22 @@
-"""Answers rows with engines on Ray Data."""
+"""Performs requests with engines on Ray Data."""
 
 import json
 import logging
 import math
 import os
 import uuid
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from seewhy.batch.questions import Row
-from seewhy.batch.running import AnswerRows, answer_row
+from seewhy.batch.running import AnswerRows, refusal_of
 from seewhy.core.errors import InputError, WorkerError
+from seewhy.core.request import Request
 from seewhy.core.result import Result
 from seewhy.settings import Settings
 
+PerformAll = Callable[[Sequence[tuple[int, Request]]], Iterator[tuple[int, Result]]]
+"""Performs numbered requests, giving each number and result in any order."""
 LOCAL = "local"
 _ROWS_A_BLOCK = 8
 _CORES_AN_ENGINE = 2
@@ -23,18 +25,18 @@ _THREAD_VARIABLES = ("OMP_NUM_THREADS", "RAYON_NUM_THREADS", "OPENCV_FOR_THREADS
 
 
 class _EngineActor:
-    def __init__(self, overrides: dict[str, Any], mode: str, record: bool, group: str, cores: int) -> None:
+    def __init__(self, overrides: dict[str, Any], cores: int) -> None:
         # Ray only counts cores. Each library would start a thread for every core of the node.
         os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(cores)))
         from seewhy.engine import Engine
         from seewhy.runtime.bundle import limit_threads
 
         limit_threads(cores)
-        self._answer = partial(answer_row, Engine(**overrides).perform, mode=mode, record=record, group=group)
+        self._engine = Engine(**overrides)
 
     def __call__(self, item: dict[str, Any]) -> dict[str, Any]:
-        row = Row(**json.loads(item["row"]))
-        return {"position": row.position, "result": json.dumps(self._answer(row).to_dict())}
+        result = self._engine.perform(Request(**json.loads(item["request"])))
+        return {"position": item["position"], "result": json.dumps(result.to_dict())}
 
 
 class Share(NamedTuple):
@@ -54,17 +56,28 @@ def share_of(nodes: Sequence[dict[str, float]]) -> Share:
 
 def on_ray(address: str, settings: Settings) -> AnswerRows:
     def answer_rows(rows: Sequence[Row], mode: str) -> Iterator[tuple[int, Result]]:
-        ray = _connected(address)
         # A cluster's nodes have homes of their own, where a stored run would be out of the user's reach.
-        is_local = address == LOCAL
-        overrides = {name: value for name, value in vars(settings).items() if is_local or name != "home"}
+        group, record = uuid.uuid4().hex, address == LOCAL
+        yield from ((row.position, refusal_of(row, mode)) for row in rows if row.problem)
+        if requests := [
+            (row.position, row.request(mode, record=record, group=group)) for row in rows if not row.problem
+        ]:
+            yield from performing_on_ray(address, settings, _ROWS_A_BLOCK)(requests)
+
+    return answer_rows
+
+
+def performing_on_ray(address: str, settings: Settings, requests_a_block: int = 1) -> PerformAll:
+    def perform_all(requests: Sequence[tuple[int, Request]]) -> Iterator[tuple[int, Result]]:
+        ray = _connected(address)
+        overrides = {name: value for name, value in vars(settings).items() if address == LOCAL or name != "home"}
         try:
             share = share_of([node["Resources"] for node in ray.nodes() if node["Alive"]])
-            blocks = math.ceil(len(rows) / _ROWS_A_BLOCK)
-            items = [{"row": json.dumps(vars(row) | {"columns": {}})} for row in rows]
+            blocks = math.ceil(len(requests) / requests_a_block)
+            items = [{"position": position, "request": json.dumps(vars(request))} for position, request in requests]
             answered = ray.data.from_items(items, override_num_blocks=blocks).map(
                 _EngineActor,
-                fn_constructor_args=(overrides, mode, is_local, uuid.uuid4().hex, share.cores),
+                fn_constructor_args=(overrides, share.cores),
                 compute=ray.data.ActorPoolStrategy(min_size=1, max_size=max(min(share.engines, blocks), 1)),
                 num_cpus=share.cores,
                 memory=share.memory,
@@ -78,7 +91,7 @@ def on_ray(address: str, settings: Settings) -> AnswerRows:
         finally:
             ray.shutdown()
 
-    return answer_rows
+    return perform_all
 
 
 def import_ray(*, loopback_only: bool) -> Any:

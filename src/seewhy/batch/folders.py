@@ -24,15 +24,22 @@ def results_for(
     for done, path in enumerate(found.files):
         on_progress(done, len(found.files))
         result = perform(replace(request_for(path), group=group))
-        if failure := failure_of(result):
-            # `*` names notes and sidecars too. They are tried, but are not expected to be images.
-            is_other_kind = ending_of(path) not in {*IMAGE_ENDINGS, ""}
-            if has_several and is_other_kind and result.error_kind == InputError.kind:
-                found.pass_over(Reason.OTHER_KIND, path)
-                continue
-            found.pass_over(Reason.FAILED, path)
-            on_failure(failure)
-        yield result
+        if account_for(result, found, on_failure):
+            yield result
+
+
+def account_for(result: Result, found: Found, on_failure: Callable[[str], None]) -> bool:
+    """Counts and reports a file's failure, if it failed. False if the file is just of another kind."""
+    if failure := failure_of(result):
+        path = result.images[0]
+        # `*` names notes and sidecars too. They are tried, but are not expected to be images.
+        is_other_kind = ending_of(path) not in {*IMAGE_ENDINGS, ""}
+        if len(found.files) > 1 and is_other_kind and result.error_kind == InputError.kind:
+            found.pass_over(Reason.OTHER_KIND, path)
+            return False
+        found.pass_over(Reason.FAILED, path)
+        on_failure(failure)
+    return True
 
 
 def failure_of(result: Result) -> str | None:

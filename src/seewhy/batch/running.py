@@ -19,6 +19,7 @@ from seewhy.core.errors import InputError, ModelError, ModelSettingError, Storag
 from seewhy.core.result import Perform, Result
 from seewhy.models.choices import Choices
 from seewhy.settings import MODEL_SETTINGS, Settings
+from seewhy.store.files import file_digest
 
 AnswerRows = Callable[[Sequence[Row], str], Iterable[tuple[int, Result]]]
 """Answers rows in a mode, giving each position and result in any order."""
@@ -52,8 +53,11 @@ def by_image(rows: Iterable[Row]) -> list[Row]:
 
 
 def answer_row(perform: Perform, row: Row, mode: str, *, record: bool = True, group: str = "") -> Result:
-    request = row.request(mode, record=record, group=group)
-    return Result.for_request(request).fail(InputError(row.problem)) if row.problem else perform(request)
+    return refusal_of(row, mode) if row.problem else perform(row.request(mode, record=record, group=group))
+
+
+def refusal_of(row: Row, mode: str) -> Result:
+    return Result.for_request(row.request(mode)).fail(InputError(row.problem))
 
 
 def stop_on_bad_setting(result: Result) -> Result:
@@ -72,8 +76,7 @@ def one_by_one(perform: Perform) -> AnswerRows:
 def _file_digest(path: str) -> str:
     """Hashes a file's contents. A missing file counts as empty, and a pipe is not read."""
     try:
-        with open(path if os.path.isfile(path) else os.devnull, "rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+        return file_digest(path if os.path.isfile(path) else os.devnull)
     except OSError:
         return ""
 
@@ -85,7 +88,7 @@ def _slots(rows: list[Row], mode: str, settings: Settings) -> list[Slot]:
 
     def key(row: Row, row_id: object) -> str:
         digests = [digest(os.path.join(row.folder, name)) for name in row.images]
-        content = (row_id, row.images, row.question, row.task, row.problem, digests)
+        content = (row_id, row.images, row.question, row.task, row.problem, digests, *row.choices)
         return hashlib.sha256(repr((common, content)).encode()).hexdigest()[:16]
 
     # Renumbering rows changes no answer, but keys that were written with the id in them hold too.
@@ -104,7 +107,29 @@ def run_batch(
     on_progress: Callable[[int, int], None],
 ) -> Summary:
     rows = read_questions(questions)
-    file = ResultFile(output, questions, _slots(rows, mode, settings), AnswerLayout())
+    summary = answer_into(
+        result_file(output, questions, rows, mode, settings), rows, mode, settings, answer_rows, on_progress
+    )
+    for row, result in summary.answered():
+        summary.paths["error" if result.error else result.source or ""] += 1
+        summary.labelled += row.has_label
+        summary.right += row.has_label and is_right(row, result)
+    return summary
+
+
+def result_file(output: Path, source: Path, rows: list[Row], mode: str, settings: Settings) -> ResultFile:
+    return ResultFile(output, source, _slots(rows, mode, settings), AnswerLayout())
+
+
+def answer_into(
+    file: ResultFile,
+    rows: list[Row],
+    mode: str,
+    settings: Settings,
+    answer_rows: AnswerRows,
+    on_progress: Callable[[int, int], None],
+) -> Summary:
+    """Answers the rows that the file lacks, or holds an outdated result for."""
     defaults = {
         role: name for role, name in Choices(settings.home).read("roles").items() if not getattr(settings, role, "")
     }
@@ -123,8 +148,4 @@ def run_batch(
                 file.put(position, stop_on_bad_setting(result), is_final="failed_roles" not in result.details)
                 done += 1
                 on_progress(done, len(rows))
-    for row, result in summary.answered():
-        summary.paths["error" if result.error else result.source or ""] += 1
-        summary.labelled += row.has_label
-        summary.right += row.has_label and is_right(row, result)
     return summary

@@ -1,10 +1,13 @@
 """Finds the files under some paths, and accounts for everything that it passes over."""
 
+import contextlib
 import os
+import stat
 from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from operator import attrgetter
 from pathlib import Path
 
 from seewhy.core.errors import InputError
@@ -22,6 +25,7 @@ _SYSTEM_FOLDERS = frozenset(
 _PREVIEW_FOLDER_ENDING = ".lrdata"  # Lightroom
 _MOST_ENDINGS_SHOWN = 6
 _FOLDER = "folder"
+_USER = os.geteuid() if hasattr(os, "geteuid") else None
 
 
 class Reason(StrEnum):
@@ -37,9 +41,17 @@ class Reason(StrEnum):
 @dataclass
 class Found:
     files: list[str] = field(default_factory=list)
+    real_paths: list[str] = field(default_factory=list)
+    """Those of `files`: absolute, and with no links in them."""
+    stamps: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     """One message for each folder, file or link that could not be read."""
     passed_over: dict[Reason, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+
+    def add(self, path: str, real_path: str, stamp: str) -> None:
+        self.files.append(path)
+        self.real_paths.append(real_path)
+        self.stamps.append(stamp)
 
     def pass_over(self, reason: Reason, path: str, *, is_folder: bool = False) -> None:
         self.passed_over[reason][_FOLDER if is_folder else ending_of(path) or "without ending"] += 1
@@ -48,6 +60,11 @@ class Found:
         """One line that counts what was passed over, by reason and ending; empty if nothing was."""
         parts = [_counted(reason, self.passed_over[reason]) for reason in Reason if reason in self.passed_over]
         return f"Passed over: {'; '.join(parts)}." if parts else ""
+
+
+def stamp_of(status: os.stat_result) -> str:
+    """Gives what changes whenever a file may have. Some editors put one of the times back, but none can the other."""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _counted(reason: Reason, endings: Counter[str]) -> str:
@@ -63,10 +80,19 @@ def find_files(paths: Sequence[str], endings: Collection[str] = IMAGE_ENDINGS) -
 
     Links come last, so that what can be reached in two ways is found once, under its real name.
     """
+    check_paths(paths)
+    return _Walk(endings).through(paths)
+
+
+def check_paths(paths: Sequence[str]) -> None:
     for path in paths:
         if path != "-":
             _refuse_if_missing(path)
-    return _Walk(endings).through(paths)
+
+
+def is_own_stream(name: str) -> bool:
+    """Tells whether a name means something only to this process."""
+    return name == "-" or name.startswith(("/dev/stdin", "/dev/fd/", "/proc/self/"))
 
 
 def _refuse_if_missing(path: str) -> None:
@@ -90,7 +116,7 @@ class _Walk:
             if os.path.isdir(path):
                 self._descend(path)
             elif path == "-" or os.access(path, os.R_OK):
-                self._found.files.append(path)
+                self._found.add(path, os.path.realpath(path), "" if is_own_stream(path) else stamp_of(os.stat(path)))
             else:
                 self._cannot_read(path, "Permission denied" if os.path.exists(path) else "a broken link")
         while self._links:
@@ -117,39 +143,50 @@ class _Walk:
                 continue
             try:
                 with os.scandir(folder) as listing:
-                    entries = sorted(listing, key=lambda entry: entry.name)
-                waiting += reversed(self._sort_out(entries, real_folder))
+                    entries = sorted(listing, key=attrgetter("name"))
+                with _handle_of(folder) as handle:
+                    waiting += reversed(self._sort_out(entries, real_folder, handle))
             except OSError as error:
                 self._cannot_read(folder, error.strerror, is_folder=True)
 
-    def _sort_out(self, entries: list[os.DirEntry[str]], real_folder: str) -> list[str]:
+    def _sort_out(self, entries: list[os.DirEntry[str]], real_folder: str, handle: int | None) -> list[str]:
         """Takes a folder's files, and returns its subfolders."""
-        twins = {_stem(entry.name) for entry in entries if _may_be_twin(entry)}
-        subfolders = []
-        for entry in entries:
-            is_link = entry.is_symlink()
-            is_folder = os.path.isdir(entry) if is_link else entry.is_dir()
-            if entry.name.startswith("."):
-                self._found.pass_over(Reason.HIDDEN, entry.name, is_folder=is_folder)
-            elif is_folder and _is_system_folder(entry.name):
-                self._found.pass_over(Reason.SYSTEM, entry.name, is_folder=True)
-            elif not is_folder and ending_of(entry.name) in RAW_ENDINGS and _stem(entry.name) in twins:
-                self._found.pass_over(Reason.TWIN, entry.name)
-            elif is_link:
+        # This runs for every file of a library at each search, so it spares the path functions.
+        endings = [name[name.rfind(".") :].lower() for name in map(attrgetter("name"), entries)]
+        has_raw = not RAW_ENDINGS.isdisjoint(endings)
+        twins = {_stem(entry.name) for entry in entries if _may_be_twin(entry)} if has_raw else set()
+        subfolders, inside = [], os.path.join(real_folder, "")
+        for entry, ending in zip(entries, endings, strict=True):
+            name, is_file = entry.name, entry.is_file(follow_symlinks=False)
+            is_folder = not is_file and os.path.isdir(entry)
+            if name[0] == ".":
+                self._found.pass_over(Reason.HIDDEN, name, is_folder=is_folder)
+            elif is_folder and _is_system_folder(name):
+                self._found.pass_over(Reason.SYSTEM, name, is_folder=True)
+            elif twins and not is_folder and ending in RAW_ENDINGS and _stem(name) in twins:
+                self._found.pass_over(Reason.TWIN, name)
+            elif is_file and ending in self._endings:
+                self._take(entry.path, inside + name, handle, name)
+            elif entry.is_symlink():
                 self._links.append(entry.path)
             elif is_folder:
                 subfolders.append(entry.path)
             else:
-                self._take(entry.path, os.path.join(real_folder, entry.name), is_file=entry.is_file())
+                self._found.pass_over(Reason.OTHER_KIND, name)
         return subfolders
 
-    def _take(self, path: str, real_path: str, *, is_file: bool) -> None:
-        if not is_file or ending_of(path) not in self._endings:
-            self._found.pass_over(Reason.OTHER_KIND, path)
-        elif not os.access(path, os.R_OK):
+    def _take(self, path: str, real_path: str, handle: int | None = None, name: str = "") -> None:
+        """Takes a file if it can be read. Its folder's handle and its name there make that quicker to learn."""
+        try:
+            status = os.stat(path) if handle is None else os.stat(name, dir_fd=handle)
+        except OSError as error:
+            self._cannot_read(path, error.strerror)
+            return
+        is_ours = status.st_uid == _USER and status.st_mode & stat.S_IRUSR
+        if not (is_ours or os.access(path, os.R_OK)):
             self._cannot_read(path, "Permission denied")
         elif self._is_new(path, real_path):
-            self._found.files.append(path)
+            self._found.add(path, real_path, stamp_of(status))
 
     def _follow(self, link: str) -> None:
         try:
@@ -157,12 +194,25 @@ class _Walk:
         except OSError as error:
             self._cannot_read(link, f"a broken link: {error.strerror}")
             return
-        if not os.path.isdir(target):
-            self._take(link, target, is_file=os.path.isfile(target))
+        if os.path.isfile(target) and ending_of(link) in self._endings:
+            self._take(link, target)
+        elif not os.path.isdir(target):
+            self._found.pass_over(Reason.OTHER_KIND, link)
         elif Path(link).parent.resolve().is_relative_to(target):  # A loop, which could take in the whole disk.
             self._found.pass_over(Reason.REPEATED, link, is_folder=True)
         else:
             self._descend(link)
+
+
+@contextlib.contextmanager
+def _handle_of(folder: str) -> Iterator[int | None]:
+    """Opens a folder, where the system can."""
+    handle = os.open(folder, os.O_RDONLY) if os.stat in os.supports_dir_fd else None
+    try:
+        yield handle
+    finally:
+        if handle is not None:
+            os.close(handle)
 
 
 def _stem(name: str) -> str:

@@ -28,7 +28,7 @@ _SCHEMA = """
 CREATE TABLE IF NOT EXISTS entries (key BLOB UNIQUE, photo TEXT, checksum INTEGER, value BLOB);
 PRAGMA user_version = 2;
 """
-_INDEXED_KINDS = ("detector", "text", "size", "emptiness", "drawn")
+_INDEXED_KINDS = ("detector", "text", "size", "emptiness", "drawn", "page", "ground")
 """A key's first word, which is a model's role or names a fact. None of these results holds a question's words."""
 
 

@@ -1,7 +1,8 @@
 """One model's embeddings of whole pictures, held in memory so that comparing all of them is one product."""
 
 import contextlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from seewhy.store.index import Index
 STORED_TYPE = "<f2"
 _BLOCK_ROWS = 4096
 """The matrix grows by blocks, so that it is never copied."""
+_PRODUCTS_KEPT = 8
 
 
 class Embeddings:
@@ -21,6 +23,7 @@ class Embeddings:
         self.model, self._index = model, index
         self._rows: dict[str, int] = {}
         self._blocks: list[Array] = []
+        self._products: dict[bytes, Array] = {}
         self._last_loaded = 0
 
     def catch_up(self) -> None:
@@ -59,15 +62,16 @@ class Embeddings:
         if self._index and (kept := [digest for digest in vectors if self._index.holds(digest)]):
             self._index.keep_vectors(self.model, ((one, vectors[one].astype(STORED_TYPE).tobytes()) for one in kept))
 
-    def mapped(self, digests: Sequence[str], function: Callable[[Array], Array]) -> Array:
-        """Applies a function that gives a number for each row to those embeddings. NaN stands for a missing one."""
-        rows = np.array([self._rows.get(digest, -1) for digest in digests], int)
-        values = np.full(len(self._rows) + 1, np.nan, np.float32)
-        is_wanted = np.zeros(len(self._blocks) * _BLOCK_ROWS, bool)
-        is_wanted[rows[rows >= 0]] = True
-        for number, block in enumerate(self._blocks):
-            start = number * _BLOCK_ROWS
-            if len(wanted := np.flatnonzero(is_wanted[start : start + _BLOCK_ROWS])):
-                is_most = len(wanted) > _BLOCK_ROWS // 4  # Picking rows out would then cost more than it saves.
-                values[start + wanted] = function(block)[wanted] if is_most else function(block[wanted])
-        return values[rows]
+    def rows_of(self, digests: Sequence[str]) -> Array:
+        """Gives each picture's place in `products`, or -1 if it has no embedding."""
+        return np.fromiter(map(self._rows.get, digests, repeat(-1)), int, len(digests))
+
+    def products(self, direction: Array) -> Array:
+        """Multiplies every embedding by a vector, and ends with a NaN. The last few vectors' products are reused."""
+        key = direction.tobytes()
+        parts = [known := self._products.pop(key, np.empty(0, np.float32))]
+        for start in range(len(known) // _BLOCK_ROWS * _BLOCK_ROWS, len(self._rows), _BLOCK_ROWS):
+            new = slice(max(len(known) - start, 0), len(self._rows) - start)
+            parts.append(self._blocks[start // _BLOCK_ROWS][new] @ direction.astype(np.float32))
+        self._products = dict(list(self._products.items())[-_PRODUCTS_KEPT:]) | {key: np.concatenate(parts)}
+        return np.append(self._products[key], np.nan)

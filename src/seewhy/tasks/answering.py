@@ -41,9 +41,17 @@ def ask(context: RunContext, result: Result) -> None:
 def holds(context: RunContext, result: Result) -> None:
     """Answers yes or no for `filter`, whatever the wording."""
     with question_of(context, result) as question:
-        if not question.is_binary and (question.form == "number" or question.is_asked):
-            raise InputError(f"filter needs a statement or a yes/no question; for {question.text!r} use ask --each")
-        answer(context, question if question.is_binary else parse(as_statement(question.text)), result)
+        check_is_statement(question)
+        answer(context, as_claim(question), result)
+
+
+def check_is_statement(question: Question) -> None:
+    if not question.is_binary and (question.form == "number" or question.is_asked):
+        raise InputError(f"filter needs a statement or a yes/no question; for {question.text!r} use ask --each")
+
+
+def as_claim(question: Question) -> Question:
+    return question if question.is_binary else parse(as_statement(question.text))
 
 
 def plan_only(context: RunContext, result: Result) -> None:

@@ -2,7 +2,18 @@
 
 from seewhy.context import Task
 from seewhy.plugins import Register, hookimpl
-from seewhy.tasks import answering, caption, classify, color, describing, game, locating
+from seewhy.tasks import (
+    answering,
+    caption,
+    classify,
+    color,
+    describing,
+    game,
+    locating,
+    querying,
+    ranking,
+    sifting,
+)
 
 
 @hookimpl
@@ -17,4 +28,9 @@ def register_tasks(register: Register) -> None:
         Task("classify", classify.classify),
         Task("color", color.name_or_hear),
         Task("game", game.play),
+        Task("query", querying.read_query),
+        Task("rank", ranking.rank),
+        Task("embed", ranking.embed),
+        Task("sift", sifting.sift),
+        Task("survey", sifting.survey),
     )

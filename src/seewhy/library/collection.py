@@ -1,0 +1,133 @@
+"""The files of one command, and the requests that put many of them before an engine at once."""
+
+import base64
+import struct
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from seewhy.batch.folders import account_for
+from seewhy.core.errors import InputError
+from seewhy.core.query import Query
+from seewhy.core.request import Request
+from seewhy.core.result import Perform, Result
+from seewhy.library.catalogue import Catalogue
+from seewhy.worker.client import Session
+
+FILES_A_REQUEST = 32
+"""Embedding this many takes a few seconds, after which other commands get their turn."""
+
+
+def in_chunks(numbers: Sequence[int], size: int = FILES_A_REQUEST) -> Iterator[Sequence[int]]:
+    return (numbers[start : start + size] for start in range(0, len(numbers), size))
+
+
+def read_query(session: Session, words: str, use: str, mode: str = "auto") -> Callable[[], Query]:
+    """Has the worker start on the words while the command walks its folders. The function waits for the query."""
+    request, replies = Request(words, task="query", mode=mode, options={"use": use}, record=False), list[Result]()
+    waiting = threading.Thread(target=lambda: replies.append(session.perform(request)), daemon=True)
+    if session.settings.worker:
+        waiting.start()
+
+    def query() -> Query:
+        if waiting.is_alive():
+            waiting.join()
+        return Query(**value_of(replies[0] if replies else session.perform(request)))
+
+    return query
+
+
+def value_of(reply: Result) -> Any:
+    return reply.raise_for_error().value
+
+
+class Comparison(NamedTuple):
+    """By a file's number. A file that has no embedding is in neither."""
+
+    scores: dict[int, float]
+    fits: dict[int, float]
+    """The log-odds of the theme that fits least."""
+
+
+@dataclass
+class Collection:
+    catalogue: Catalogue
+    perform: Perform
+    on_progress: Callable[[int, int], None]
+    on_failure: Callable[[str], None]
+    failed: set[int] = field(default_factory=set)
+
+    @property
+    def names(self) -> list[str]:
+        return self.catalogue.found.files
+
+    def fail(self, number: int, error: dict[str, str]) -> None:
+        self.failed.add(number)
+        account_for(Result(images=[self.names[number]], error=error), self.catalogue.found, self.on_failure)
+
+    def refuse(self, number: int, reason: str) -> None:
+        self.fail(number, {"kind": InputError.kind, "message": f"{self.names[number]}: {reason}"})
+
+    def identified(self, numbers: Sequence[int]) -> list[int]:
+        self.catalogue.identify(numbers)
+        return [number for number in numbers if self.catalogue.digests[number]]
+
+    def identified_or_refused(self, numbers: Sequence[int]) -> list[int]:
+        known = self.identified(numbers)
+        for number in sorted(set(numbers).difference(known)):
+            self.refuse(number, "not an ordinary file of at most 1 GB that can be read")
+        return known
+
+    def about(self, numbers: Sequence[int], request: Request) -> Request:
+        """Puts identified files in a request."""
+        files = {"names": [self.names[n] for n in numbers], "digests": [self.catalogue.digests[n] for n in numbers]}
+        return replace(request, options=request.options | files, record=False)
+
+    def compare_indexed(self, request: Request) -> tuple[Comparison, list[int]]:
+        """Performs a `rank` request on what the index holds, and lists the files that have no embedding yet."""
+        numbers = range(len(self.names))
+        if not any(self.catalogue.digests):
+            return Comparison({}, {}), list(numbers)
+        options = request.options | {"digests": self.catalogue.digests}
+        value = value_of(self.perform(replace(request, options=options, record=False)))
+        return _comparison(numbers, value), value["missing"]
+
+    def compare_new(self, numbers: Sequence[int], request: Request, into: Comparison) -> None:
+        """Performs a `rank` request on identified files, which embeds them as needed."""
+        value = value_of(self.perform(self.about(numbers, request)))
+        self.refuse_unopened(numbers, value["failures"])
+        for known, new in zip(into, _comparison(numbers, value), strict=True):
+            known.update(new)
+
+    def refuse_unopened(self, numbers: Sequence[int], failures: dict[str, str]) -> None:
+        for number in numbers:
+            if reason := failures.get(self.catalogue.digests[number]):
+                self.refuse(number, reason)
+
+    def compare_all(self, request: Request, *, update: bool = True) -> tuple[Comparison, list[int]]:
+        """Performs a `rank` request on every file. Also lists those that were due for indexing."""
+        comparison, due = self.compare_indexed(request)
+        for done, numbers in enumerate(in_chunks(due if update else [])):
+            self.on_progress(done * FILES_A_REQUEST, len(due))
+            if known := self.identified_or_refused(numbers):
+                self.compare_new(known, request, comparison)
+        self.on_progress(0, 0)
+        return comparison, due
+
+    def in_turns(self, numbers: Sequence[int], request: Request) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Yields each file's entry, for a task that answers only as many as it reaches in a turn."""
+        while numbers:
+            entries = value_of(self.perform(self.about(numbers[: 4 * FILES_A_REQUEST], request)))
+            yield from zip(numbers, entries, strict=False)
+            numbers = numbers[len(entries) :]
+
+
+def _comparison(numbers: Sequence[int], value: dict[str, Any]) -> Comparison:
+    comparison = Comparison({}, {})
+    for name, values in zip(Comparison._fields, comparison, strict=True):
+        if name in value:
+            values.update(zip(numbers, struct.unpack(f"<{len(numbers)}f", base64.b64decode(value[name])), strict=True))
+            for place in value["missing"]:
+                del values[numbers[place]]
+    return comparison

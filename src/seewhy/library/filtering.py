@@ -1,0 +1,81 @@
+"""Finds the files for which a statement holds, as far as possible from what the index knows."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from seewhy.batch.folders import account_for
+from seewhy.core.query import Query
+from seewhy.core.request import Request
+from seewhy.core.result import Result
+from seewhy.library.collection import Collection, Comparison, in_chunks
+
+STORED_RUNS = 10
+"""How many files are answered in full, and so stored in the history, when the results themselves are not wanted."""
+
+
+def filtered(
+    collection: Collection,
+    query: Query,
+    request_for: Callable[[str], Request],
+    *,
+    wanted: bool = True,
+    in_full: bool = False,
+) -> Iterator[tuple[str, Result | None]]:
+    """Yields, in order, the files whose answer is the wanted one. With `in_full`, each has its result."""
+    names, explained = collection.names, 0
+    group = os.urandom(8).hex() if len(names) > 1 else ""
+    for number, holds in _judged(collection, query):
+        if holds is (not wanted) and len(names) > STORED_RUNS:
+            continue
+        if holds is wanted and explained >= STORED_RUNS and not in_full:
+            yield names[number], None
+            continue
+        request = replace(request_for(names[number]), group=group)
+        result = collection.perform(request if holds is None else by_program(request, query))
+        if account_for(result, collection.catalogue.found, collection.on_failure) and result.value is wanted:
+            explained += 1
+            yield names[number], result
+
+
+def by_program(request: Request, query: Query) -> Request:
+    """Has the query's program answer, so that the result is that of sifting, with its steps and confidence."""
+    if query.is_planned:
+        return replace(request, mode="program")
+    return replace(request, mode="program", program=query.program, task="ask")
+
+
+def _judged(collection: Collection, query: Query) -> Iterator[tuple[int, bool | None]]:
+    """Yields each file's answer, or None if it takes a request of its own. Leaves out those that failed."""
+    total = len(collection.names)
+    ranking = Request(task="rank", options={"themes": query.themes})
+    comparison = collection.compare_indexed(ranking)[0] if query.themes else Comparison({}, {})
+    for numbers in in_chunks(range(total)):
+        if query.is_only_themes and all(map(comparison.fits.__contains__, numbers)):
+            yield from ((number, comparison.fits[number] >= 0) for number in numbers)
+            continue
+        collection.on_progress(numbers[0], total)
+        known = collection.identified(numbers)
+        if query.themes and (new := [number for number in known if number not in comparison.fits]):
+            collection.compare_new(new, ranking, comparison)
+        sifted = _sifted(collection, query, known, comparison)
+        for number in numbers:
+            if number not in collection.failed:
+                yield number, next(sifted) if collection.catalogue.digests[number] else None
+
+
+def _sifted(
+    collection: Collection, query: Query, numbers: Sequence[int], comparison: Comparison
+) -> Iterator[bool | None]:
+    fitting = {number: comparison.fits.get(number, 0.0) >= 0 for number in numbers if number not in collection.failed}
+    due = [number for number, fits in fitting.items() if fits]
+    verdicts = collection.in_turns(due, Request(task="sift", program=query.program))
+    for fits in fitting.values():
+        if query.is_only_themes or not fits:
+            yield fits
+        elif query.program:
+            number, verdict = next(verdicts)
+            collection.on_progress(number, len(collection.names))
+            yield verdict["holds"] if verdict.get("is_settled") else None
+        else:
+            yield None

@@ -1,0 +1,132 @@
+"""Ranks files by their embeddings, and has a program check the best."""
+
+import heapq
+import math
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from seewhy.core.query import Query
+from seewhy.core.request import Request
+from seewhy.core.result import Details, Result
+from seewhy.library.collection import FILES_A_REQUEST, Collection, Comparison, value_of
+from seewhy.library.filtering import by_program
+
+_POOR_FIT, _SURE_FIT = -1.5, 1.5
+"""In log-odds."""
+_MOST_RECOGNISED = 2
+_HOPELESSLY_BEHIND = 14.0
+"""A picture that scores this much under the best shows something else altogether."""
+_CHECKS_A_MATCH, _LEAST_CHECKS = 20, 500
+
+
+@dataclass(frozen=True)
+class Hit:
+    name: str
+    result: Result
+    is_poor: bool
+    """Whether it is only the nearest there is."""
+
+
+@dataclass
+class Search:
+    collection: Collection
+    words: str
+    query: Query
+    top: int
+    most_checked: int | None = None
+    """By default, the candidates that are not far behind the best, up to a limit."""
+    example: Request = field(default_factory=Request)
+    """Holds the images to search by, if any."""
+    update: bool = True
+    unindexed: int = 0
+    """Files that were not searched, since they are not in the index."""
+    checked: int = 0
+    unchecked: int = 0
+    """Candidates that the program did not reach, though there were too few matches."""
+
+    @property
+    def is_checked(self) -> bool:
+        return bool(self.query.program) and not self.query.is_only_themes
+
+    def hits(self, *, in_full: bool = False) -> Iterator[Hit]:
+        """Yields the matches, best first, as they are found. With `in_full`, checked ones have their steps."""
+        query = self.query
+        themes = query.themes if query.program else [query.wanted] * bool(query.wanted)
+        words = query.wanted or ("" if self.example.images else "a photo")
+        request = replace(self.example, question=words, task="rank", options={"themes": themes})
+        comparison, due = self.collection.compare_all(request, update=self.update)
+        self.unindexed = 0 if self.update else len(due)
+        scores, paths = comparison.scores, self.collection.catalogue.found.real_paths
+        for path in map(os.path.realpath, self.example.images):
+            if path in paths:
+                scores.pop(paths.index(path), None)
+        if self.is_checked:
+            fits = self._recognised(scores) if query.is_description else {}
+        else:
+            fits = {number: comparison.fits.get(number) for number in _best(scores, self.top)}
+        for number, fit in fits.items():
+            yield self._hit(number, scores.pop(number), fit)
+        for number in self._checked(comparison, self.top - len(fits)) if self.is_checked else ():
+            yield self._hit(number, scores[number], comparison.fits.get(number), in_full=in_full)
+
+    def _hit(self, number: int, score: float, fit: float | None, *, in_full: bool = False) -> Hit:
+        name = self.collection.names[number]
+        result = self._explained(name) if in_full else self._as_result(name, fit)
+        result.details["score"] = round(score, 2)
+        return Hit(name, result, fit is not None and fit < _POOR_FIT)
+
+    def _recognised(self, scores: dict[int, float]) -> dict[int, float | None]:
+        """Gives the best files if they surely fit a whole description. A program's one miscount would lose them."""
+        whole = Comparison({}, {})
+        if best := _best(scores, min(_MOST_RECOGNISED, self.top)):
+            self.collection.compare_new(best, Request(task="rank", options={"themes": [self.query.wanted]}), whole)
+        return {number: fit for number, fit in whole.fits.items() if fit >= _SURE_FIT}
+
+    def _as_result(self, name: str, fit: float | None) -> Result:
+        """Gives a hit's result, whose confidence is the chance that the picture fits the words, if there are any."""
+        confidence = 0.0 if fit is None else round(0.5 + math.tanh(fit / 2) / 2, 3)
+        details = Details(task="search", calibrated=False)
+        return Result(question=self.words, images=[name], confidence=confidence, details=details)
+
+    def _explained(self, name: str) -> Result:
+        return self.collection.perform(by_program(Request(self.words, [name], "filter", record=False), self.query))
+
+    def _candidates(self, comparison: Comparison) -> tuple[list[int], int]:
+        """Lists the files that fit the themes, and says how many of them are worth checking.
+
+        The best come first, but before them those that are known to hold the written words.
+        """
+        scores, catalogue = comparison.scores, self.collection.catalogue
+        words = [word for text in self.query.written for word in re.findall(r"[a-z]{2,}|\d{2,}", text.lower())]
+        mentioning = catalogue.mentioning(words)
+        fitting = [number for number in scores if comparison.fits.get(number, 0.0) >= 0]
+        fitting.sort(key=lambda number: (catalogue.digests[number] not in mentioning, -scores[number]))
+        most = self.most_checked or max(_LEAST_CHECKS, _CHECKS_A_MATCH * self.top)
+        # Small print, and an example's likeness, say nothing of how far behind a match can be.
+        if not (self.most_checked or self.query.written or self.example.images) and fitting:
+            near = sum(scores[number] > scores[fitting[0]] - _HOPELESSLY_BEHIND for number in fitting)
+            most = min(most, max(near, 2 * self.top))
+        return fitting, min(most, len(fitting))
+
+    def _checked(self, comparison: Comparison, wanted: int) -> Iterator[int]:
+        (candidates, reach), done, found = self._candidates(comparison), 0, 0
+        while done < reach and found < wanted:
+            self.collection.on_progress(done, reach)
+            numbers = candidates[done : min(done + FILES_A_REQUEST, reach)]
+            request = Request(task="sift", program=self.query.program, options={"enough": wanted - found})
+            verdicts = value_of(self.collection.perform(self.collection.about(numbers, request)))
+            done += len(verdicts)
+            for number, verdict in zip(numbers, verdicts, strict=False):
+                if "error" in verdict:
+                    self.collection.fail(number, verdict["error"])
+                elif verdict["holds"]:
+                    found += 1
+                    yield number
+        self.checked = done
+        self.unchecked = len(candidates) - done if found < wanted else 0
+
+
+def _best(scores: dict[int, float], count: int) -> list[int]:
+    return heapq.nlargest(count, scores, scores.__getitem__)

@@ -1,0 +1,87 @@
+"""Embeds many files, and compares their embeddings with words and examples.
+
+`options["digests"]` are the files' contents, and `options["names"]` the files to embed if they have no embedding yet.
+Numbers for many files travel as base64 of little-endian floats.
+"""
+
+import base64
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from seewhy.context import RunContext
+from seewhy.core.arrays import Array
+from seewhy.core.errors import InputError, StorageError
+from seewhy.core.request import Progress
+from seewhy.core.result import Result
+from seewhy.language.themes import theme_caption
+from seewhy.media.images import Picture
+from seewhy.media.unopened import open_known
+from seewhy.models.roles import MATCHER
+from seewhy.scene import themes
+from seewhy.store.embeddings import STORED_TYPE
+
+_DECODED_SIDE = 896
+"""Ample for the matcher, and lets a camera's JPEG be decoded at an eighth of its size."""
+_EXAMPLE_WEIGHT = 50.0
+"""Spreads the likeness to an example about as widely as the log-odds of words."""
+
+
+def rank(context: RunContext, result: Result) -> None:
+    """Gives each file's `scores` for the question and example images, and the `fits` of the least fitting theme."""
+    perception, options = context.perception, context.request.options
+    digests, failures = options["digests"], dict[str, str]()
+    held = themes.embeddings_of(perception)
+    held.catch_up()
+    if "names" in options:
+        due = {digest: name for digest, name in zip(digests, options["names"], strict=True) if digest not in held}
+        held.add(vectors := _embedded(context, due, failures))
+        if perception.cache.may_store:
+            _keep(context, vectors)
+    rows = held.rows_of(digests)
+    value: dict[str, Any] = {"failures": failures, "missing": np.flatnonzero(rows < 0).tolist()}
+    directions = [_EXAMPLE_WEIGHT * themes.embedding_of(perception, example) for example in context.pictures]
+    if context.request.question:
+        directions.append(perception.text_embedding(theme_caption(context.request.question)))
+    if directions:
+        value["scores"] = _packed(held.products(np.sum(directions, axis=0))[rows], "<f4")
+    if wanted := [themes.theme_of(perception, words) for words in options.get("themes", [])]:
+        fits = np.min([held.products(theme.direction) + theme.bias for theme in wanted], axis=0)
+        value["fits"] = _packed(fits[rows], "<f4")
+    result.value = value
+
+
+def embed(context: RunContext, result: Result) -> None:
+    """Gives the files' embeddings, for an engine that is not on the index's machine."""
+    options, failures = context.request.options, dict[str, str]()
+    vectors = _embedded(context, dict(zip(options["digests"], options["names"], strict=True)), failures)
+    packed = {digest: _packed(vector, STORED_TYPE) for digest, vector in vectors.items()}
+    result.value = {"failures": failures, "vectors": packed, "model": context.perception.model(MATCHER).name}
+
+
+def _embedded(context: RunContext, names: dict[str, str], failures: dict[str, str]) -> dict[str, Array]:
+    """Embeds the files, given by digest, and notes in `failures` why any could not be opened."""
+
+    def opened() -> Iterator[Picture]:
+        for digest, name in names.items():
+            context.perception.listener(Progress("Indexing"))
+            try:
+                yield open_known(context.request.folder, name, digest, _DECODED_SIDE)
+            except InputError as error:
+                failures[digest] = str(error).removeprefix(f"{name}: ")
+
+    return themes.embed_all(context.perception, opened()) if names else {}
+
+
+def _keep(context: RunContext, vectors: dict[str, Array]) -> None:
+    try:
+        themes.embeddings_of(context.perception).keep(vectors)
+    except StorageError as error:
+        if context.request.options.get("must_keep"):
+            raise
+        context.note(f"New files were not indexed: {error}")
+
+
+def _packed(values: Array, kind: str) -> str:
+    return base64.b64encode(values.astype(kind).tobytes()).decode()
