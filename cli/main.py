@@ -32,6 +32,7 @@ from .commands import (
     run,
     search,
     show,
+    table,
     worker,
 )
 from .commands import eval as eval_command
@@ -49,6 +50,7 @@ _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "Folders": {
         "search": search.search,
         "filter": filter_command.filter_images,
+        "table": table.table,
         "index": index.index,
     },
     "See why": {

@@ -1,12 +1,15 @@
 """The run command."""
 
+import os
 from typing import Annotated
 
 import typer
 
+from seewhy.core.errors import InputError
 from seewhy.settings import Settings
 
 from ..arguments import read_program
+from ..folders import answer_each
 from ..options import Explain, Json, ProgramFile, Save, with_settings
 from ..output import answer
 from ..session import request_with
@@ -17,6 +20,9 @@ def run(
     program: ProgramFile,
     images: Annotated[list[str], typer.Argument(metavar="IMAGE...")],
     settings: Settings,
+    each: Annotated[
+        bool, typer.Option("--each", help="Run on each image or folder's images, not on one scene.")
+    ] = False,
     explain: Explain = False,
     save: Save = None,
     as_json: Json = False,
@@ -25,5 +31,14 @@ def run(
 
     Example: seewhy run cars.py street.jpg
     """
-    request = request_with(images, program=read_program(program))
-    answer(settings, request, as_json=as_json, explain=explain, save=save)
+    source = read_program(program)
+    if each:
+        from seewhy.execution.validation import check_program
+
+        if explain or save:
+            raise InputError("--explain and --save show one answer, so they cannot go with --each")
+        check_program(source)
+        answer_each(settings, images, "", as_json=as_json, program=source)
+    if folder := next((name for name in images if name and os.path.isdir(name)), None):
+        raise InputError(f"{folder}: is a folder, not an image; add --each to run on each image in it")
+    answer(settings, request_with(images, program=source), as_json=as_json, explain=explain, save=save)

@@ -17,6 +17,8 @@ from seewhy.store.files import replacing
 
 NOT_RESULTS = (ValueError, TypeError, LookupError, AttributeError, RecursionError, csv.Error)
 """What reading raises for a file that holds anything else."""
+BYTE_ORDER_MARK = "\ufeff".encode()
+"""Makes Excel read a CSV file as UTF-8."""
 _NOT_DATA = set(dir(Result)) - {field.name for field in fields(Result)}
 
 
@@ -122,7 +124,7 @@ def _inert(value: str | float) -> str:
     return f"'{value}" if is_risky else value
 
 
-def _csv_line(cells: Iterable[str | float]) -> bytes:
+def csv_line(cells: Iterable[str | float]) -> bytes:
     buffer = io.StringIO()
     csv.writer(buffer).writerow(map(_inert, cells))
     return buffer.getvalue().encode()
@@ -150,11 +152,10 @@ def _csv_records(file: BinaryIO) -> Iterator[tuple[bytes, bool]]:
 class Csv:
     def __init__(self, path: Path, table: Table) -> None:
         self.path, self.is_whole, self._table = path, False, table
-        # The byte-order mark makes Excel read the file as UTF-8.
-        self._header = "\ufeff".encode() + _csv_line(table.header)
+        self._header = BYTE_ORDER_MARK + csv_line(table.header)
 
     def encode(self, result: Result) -> bytes:
-        return _csv_line(self._table.cells(result))
+        return csv_line(self._table.cells(result))
 
     def read(self, blanks: Iterable[Result]) -> Iterator[Result]:
         self.is_whole = False
@@ -187,5 +188,5 @@ class Csv:
         _append(self.path, self.encode(result))
 
     def _is_cut_off(self, rest: bytes, blanks: Iterable[Result]) -> bool:
-        openings = (_csv_line([*map(as_cell, self._table.opening(blank)), ""]) for blank in blanks)
+        openings = (csv_line([*map(as_cell, self._table.opening(blank)), ""]) for blank in blanks)
         return any(_begin_alike(rest.rstrip(b"\0"), opening.removesuffix(b"\r\n")) for opening in openings)

@@ -95,7 +95,7 @@ class ResultFile:
         self._settled = {at for at, record in self._records.items() if record.is_current_for(self._slots[at])}
         self._last_position = max(self._records, default=0)
         self._is_tidy = found == [record for _, record in sorted(self._records.items())] and all(
-            self._format.encode(record.result()) == self._format.encode(self._result_at(position))
+            self._format.encode(record.result()) == self._format.encode(self.result_at(position))
             for position, record in self._records.items()
         )
 
@@ -122,7 +122,7 @@ class ResultFile:
             result.details["columns"] = slot.columns
         return result
 
-    def _result_at(self, position: int) -> Result:
+    def result_at(self, position: int) -> Result:
         slot, record = self._slots[position], self._records[position]
         return self._labelled(record.result(), slot, slot.keys[0] if record.key in slot.keys else record.key)
 
@@ -176,7 +176,7 @@ class ResultFile:
 
     def results(self) -> Iterator[Result]:
         """Yields the results in the input's order."""
-        return map(self._result_at, sorted(self._records))
+        return map(self.result_at, sorted(self._records))
 
 
 def _format_for(path: Path, slots: Sequence[Slot], layout: Layout) -> Format:

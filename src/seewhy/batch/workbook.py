@@ -2,7 +2,7 @@
 
 import hashlib
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -30,12 +30,16 @@ def _whole(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < _EXACT_BELOW else value
 
 
+def check_sheet_size(path: Path, rows: int, columns: int) -> None:
+    if rows > _MOST_ROWS or columns > _MOST_COLUMNS:
+        raise InputError(
+            f"{path.name}: a sheet holds {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns; write .csv or .jsonl"
+        )
+
+
 class Workbook:
     def __init__(self, path: Path, table: Table, rows: int) -> None:
-        if rows > _MOST_ROWS or len(table.header) > _MOST_COLUMNS:
-            raise InputError(
-                f"{path.name}: a sheet holds {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns; write .csv or .jsonl"
-            )
+        check_sheet_size(path, rows, len(table.header))
         self.path, self.is_whole, self._table = path, False, table
         self._journal = JsonLines(path.with_name(f"{path.name}.journal"), is_private=True)
 
@@ -66,27 +70,9 @@ class Workbook:
         return [[texts.get(cell) or _whole(cell) for cell in cells] for cells in rows]
 
     def write(self, results: Iterable[Result]) -> None:
-        import xlsxwriter
-
-        # A zip file that fails half way complains again when it is collected, so it is made in memory.
-        packed, texts = io.BytesIO(), dict[str, str]()
-        book = xlsxwriter.Workbook(packed, {"constant_memory": True, "use_zip64": True})
-        sheet = book.add_worksheet("results")
-        sheet.freeze_panes(1, 0)
-        sheet.set_column(0, len(self._table.header) - 1, 18)
-        _write_row(sheet, 0, self._table.header, texts, book.add_format({"bold": True}))
-        for number, result in enumerate(results, 1):
-            _write_row(sheet, number, self.encode(result), texts)
-        if texts:
-            sheet = book.add_worksheet(_LONG_TEXTS)
-            for number, (stub, text) in enumerate(texts.items()):
-                _write_row(sheet, number, [stub, *(text[at : at + _PIECE] for at in range(0, len(text), _PIECE))], {})
-        try:
-            book.close()
-        except xlsxwriter.exceptions.FileCreateError as error:
-            raise error.args[0] from None
+        packed = packed_workbook(self._table.header, map(self._table.cells, results))
         with replacing(self.path) as draft:
-            draft.write(packed.getbuffer())
+            draft.write(packed)
         self._journal.path.unlink(missing_ok=True)
         self.is_whole = True
 
@@ -95,6 +81,29 @@ class Workbook:
         if not self._journal.path.exists():
             self._journal.path.touch(self.path.stat().st_mode & 0o777)
         self._journal.append(result)
+
+
+def packed_workbook(header: Sequence[str | float], rows: Iterable[Iterable[str | float]]) -> bytes:
+    import xlsxwriter
+
+    # A zip file that fails half way complains again when it is collected, so it is made in memory.
+    packed, texts = io.BytesIO(), dict[str, str]()
+    book = xlsxwriter.Workbook(packed, {"constant_memory": True, "use_zip64": True})
+    sheet = book.add_worksheet("results")
+    sheet.freeze_panes(1, 0)
+    sheet.set_column(0, len(header) - 1, 18)
+    _write_row(sheet, 0, header, texts, book.add_format({"bold": True}))
+    for number, cells in enumerate(rows, 1):
+        _write_row(sheet, number, map(_held, cells), texts)
+    if texts:
+        sheet = book.add_worksheet(_LONG_TEXTS)
+        for number, (stub, text) in enumerate(texts.items()):
+            _write_row(sheet, number, [stub, *(text[at : at + _PIECE] for at in range(0, len(text), _PIECE))], {})
+    try:
+        book.close()
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise error.args[0] from None
+    return packed.getvalue()
 
 
 def _write_row(sheet: Any, number: int, cells: Iterable[str | float], texts: dict[str, str], style: Any = None) -> None:
