@@ -1,23 +1,37 @@
 """The locate command."""
 
+import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal, NoReturn
 
 import typer
 
+from seewhy.core.errors import InputError
+from seewhy.media.walking import is_own_stream
+from seewhy.reports.trace import counted, printable
 from seewhy.settings import Settings
 
 from ..arguments import check_words
+from ..folders import answer_each, each_result, finish, walk
 from ..options import Explain, Json, Save, with_settings
-from ..output import answer
+from ..output import answer, print_json
+from ..progress import note
 from ..session import request_with
 
 
 @with_settings()
 def locate(
-    image: str,
-    expression: str,
+    words: Annotated[
+        list[str], typer.Argument(metavar="PATH... EXPRESSION", help="Images or folders, then the expression.")
+    ],
     settings: Settings,
+    everything: Annotated[
+        bool, typer.Option("--all", help='Give every match of "the chairs", "cup, spoon" or "all objects".')
+    ] = False,
+    export: Annotated[Literal["coco", "yolo"] | None, typer.Option(help="Write every match as a data set.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="OUT", help="A .json file for coco, a folder for yolo.")
+    ] = None,
     crop: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the object's pixels.")] = None,
     explain: Explain = False,
     save: Save = None,
@@ -27,6 +41,46 @@ def locate(
 
     Example: seewhy locate team.jpg "the leftmost person wearing sunglasses"
     """
-    check_words(expression, [image], 'locate IMAGE "EXPRESSION"')
-    request = request_with([image], expression, task="locate")
+    *paths, expression = words
+    if not paths:
+        raise InputError('give an image and then an expression: seewhy locate photo.jpg "the left cup"')
+    check_words(expression, paths, 'locate IMAGE "EXPRESSION"')
+    if bool(export) != bool(output):
+        raise InputError("--export and --output go together: --export coco -o labels.json")
+    is_many, shows_one = len(paths) > 1 or os.path.isdir(paths[0]), bool(crop or explain or save)
+    if shows_one and (is_many or export):
+        raise InputError("--crop, --explain and --save show one image, so they cannot go with several or --export")
+    if (everything or export) and not shows_one:
+        _locate_all(settings, paths, expression, export, output, as_json=as_json)
+    if is_many:
+        answer_each(settings, paths, expression, as_json=as_json, task="locate")
+    request = request_with(paths, expression, task="locate_all" if everything else "locate")
     answer(settings, request, as_json=as_json, explain=explain, save=save, crop=crop)
+
+
+def _locate_all(
+    settings: Settings, paths: list[str], expression: str, export: str | None, output: Path | None, *, as_json: bool
+) -> NoReturn:
+    found, writer, results, matches, failures = walk(paths), None, [], 0, 0
+    if export and output:
+        from seewhy.library.exporting import EXPORTS
+
+        if any(map(is_own_stream, paths)):
+            raise InputError("a data set is made of files, not of a pipe")
+        writer = EXPORTS[export](output, paths)
+    for result in each_result(settings, found, expression, task="locate_all"):
+        matches, failures = matches + len(result.boxes), failures + bool(result.error)
+        if as_json:
+            print_json(result.to_dict())
+        elif not writer:
+            for one in result.details.get("objects", []):
+                print(*map(printable, (result.images[0], one["name"], one["box"])), f"{one['score']:.2f}", sep="\t")
+        if writer and not result.error:
+            result.steps = []
+            results.append(result)
+    if writer and results:
+        writer.write(results)
+        note(f"{counted(matches, 'object')} in {counted(len(results), 'image')} written to {output}")
+    elif not (matches or failures) and found.files:
+        note("Nothing matches.")
+    finish(found, has_succeeded=not failures and bool(results or matches))

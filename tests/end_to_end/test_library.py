@@ -1,0 +1,29 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def album(seewhy, samples):
+    shutil.copytree(samples, "photos", ignore=shutil.ignore_patterns("*.py", "*.md", "*.csv", "__*"))
+    return "photos"
+
+
+def test_a_library_is_searched_while_it_is_indexed(seewhy, album):
+    with seewhy.start("index", album) as indexing:
+        assert seewhy("search", "an astronaut", album, "--top", "1").stdout == "photos/astronaut.jpg\n"
+        assert indexing.wait() == 0
+    assert seewhy("search", "exactly one cup and no cat", album).stdout == "photos/coffee.jpg\n"
+    assert seewhy("search", "--text", "stop", album, "--top", "1").stdout == "photos/signs.png\n"
+    assert seewhy("filter", "a cup of coffee on a table", album).stdout == "photos/coffee.jpg\n"
+    assert seewhy.json("index", "--status", album)["embedded"] == 5
+
+
+def test_a_table_and_an_export(seewhy, album):
+    seewhy("table", album, "-q", "cups=How many cups are there?", "-o", "t.jsonl")
+    assert [json.loads(line)["cups"] for line in Path("t.jsonl").read_text().splitlines()] == [0, 0, 1, 0, 0]
+    seewhy("locate", album, "cup, circle", "--all", "--export", "coco", "-o", "c.json")
+    labels = json.loads(Path("c.json").read_text())["annotations"]
+    assert [(one["image_id"], one["category_id"]) for one in labels if one["image_id"] == 4] == [(4, 2)] * 3
