@@ -46,5 +46,5 @@ def make_album(models):
         "two dogs resting in a very red scene": 'count("dog") == 2',
         "nine dogs": 'count("dog") == 9',
     }.items():
-        models.plans[words] = models.plans[f"The image shows {words}"] = expression
+        models.plans[words] = expression
     return looks

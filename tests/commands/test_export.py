@@ -31,6 +31,7 @@ pathlib.Path("loaded.json").write_text(json.dumps([data["names"], labels], defau
         ("Every cat and dog.", ["cat", "dog"]),
         ("black and white cats", ["black and white cats"]),
         ("people wearing hats and scarves", ["people wearing hats and scarves"]),
+        ("cups and dining tables", ["cups", "dining tables"]),
         ("everything", ["object"]),
         ("apples", ["apples"]),
     ],

@@ -196,3 +196,8 @@ def test_words_on_a_later_page_are_found_and_drawn_there(seewhy, looks, models):
     for picture in map(Image.open, ("a.png", "b.png")):
         assert picture.getpixel((20, picture.height // 2))[2] > 200
         assert (255, 176, 0) in (picture.getpixel((360, y)) for y in range(picture.height))
+
+
+def test_a_phrase_whose_own_program_gives_no_truth_is_planned_as_a_sentence(seewhy, looks, models):
+    models.plans |= {"dogs": 'count("dog")', "The image shows dogs": 'count("dog") > 1'}
+    assert names(seewhy("filter", "dogs", "p")) == ["red2", "red3"]

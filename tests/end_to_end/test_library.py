@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -27,3 +28,11 @@ def test_a_table_and_an_export(seewhy, album):
     seewhy("locate", album, "cup, circle", "--all", "--export", "coco", "-o", "c.json")
     labels = json.loads(Path("c.json").read_text())["annotations"]
     assert [(one["image_id"], one["category_id"]) for one in labels if one["image_id"] == 4] == [(4, 2)] * 3
+
+
+def test_embeddings_come_back_from_ray(seewhy, album):
+    pytest.importorskip("ray")
+    for file in Path(album).iterdir():  # So that no earlier test has indexed their contents.
+        file.write_bytes(file.read_bytes() + os.urandom(8))
+    assert seewhy.json("index", album, "--ray") == {"files": 5, "updated": 5, "failed": 0}
+    assert seewhy("search", "a cat", album, "--top", "1", "--no-update").stdout == "photos/cat.jpg\n"

@@ -5,7 +5,7 @@ import re
 from seewhy.language.colors import is_color
 
 _OPENING = re.compile(r"^(?:(?:find|locate|show(?: me)?) )?(?:(?:all|each|every)(?: of)? )?(?:(?:the|any|an?) )?")
-_OF_A_CLAUSE = re.compile(r" (?:with|without|of|that|who|which|\w{3,}ing) ")
+_OF_A_CLAUSE = re.compile(r"(?<! and)(?<! or)(?<!the) (?:with|without|of|that|who|which|\w{3,}ing) ")
 _PLACING = re.compile(
     r" (?:left|right|above|below|under|beneath|over|behind|in front|between|beside|next to|near|on|in|inside|at|"
     r"not|without|except) | (?:left|right)$"

@@ -9,7 +9,7 @@ _CONDITION = re.compile(
     "|".join(
         (
             _NEGATION,
-            rf"\b(?:\d+|{'|'.join(NUMBER_WORDS)}|dozen)\b",
+            rf"\b(?:\d{{1,3}}|{'|'.join(NUMBER_WORDS)}|dozen)\b(?!-)",
             r"\b(?:single|only|alone|exactly|both|every|each(?! other)|all the|twice)\b",
             r"\b(?:more|fewer|less|many|several|multiple|than|outnumbers?|same|equal)\b",
             r"\b(?:left|right|leftmost|rightmost|above|below|higher|lower|(?:top|bottom) (?:half|corner))\b",
@@ -22,7 +22,10 @@ _INSISTING = re.compile(
     rf"{_NEGATION}|\b(?:exactly|only|just|alone|least|most|more|fewer|less|than|every|left|right|says?|reads)\b|[\"“”]"
 )
 _FEWEST_WORDS_OF_A_DESCRIPTION = 7
-_RULED_OUT = re.compile(rf"(?:\b(?:and|but|with|that|where)\s+)*{_NEGATION}.*?(?=,|\b(?:and|but|with|in|on|at)\b|$)")
+_RULED_OUT = re.compile(
+    rf"(?:\b(?:and|but|with|that|where)\s+)*{_NEGATION}(?: (?:any |an? )?\w+)?"
+    r".*?(?=,|\b(?:and|but|with|in|on|at|\w{3,}ing)\b|$)"
+)
 _OF_THE_WHOLE = re.compile(
     r"(?:is (?:this|it)|(?:this|it) is|it's|is there|there (?:is|are)|are there|"
     r"does (?:this|the) (?:image|picture|photo) show|(?:this|the) (?:image|picture|photo) (?:shows|is)) (.+)"
@@ -51,4 +54,5 @@ def theme_in(words: str, *, is_sentence: bool) -> str | None:
         return None
     if said := _OF_THE_WHOLE.fullmatch(plain):
         return said[1]
-    return None if is_sentence and words.rstrip().endswith("?") else plain
+    # "The door is open" is about one thing in the picture, and any door would pass for it.
+    return None if is_sentence and re.search(r"^(?:the|its?|his|her|their) |\?$", words.lower().strip()) else plain

@@ -123,13 +123,6 @@ class _Walk:
             self._follow(self._links.popleft())
         return self._found
 
-    def _is_new(self, path: str, real_path: str, *, is_folder: bool = False) -> bool:
-        if real_path in self._seen:
-            self._found.pass_over(Reason.REPEATED, path, is_folder=is_folder)
-            return False
-        self._seen.add(real_path)
-        return True
-
     def _cannot_read(self, path: str, why: str | None, *, is_folder: bool = False) -> None:
         self._found.problems.append(f"{path}: cannot be read ({why})")
         self._found.pass_over(Reason.UNREADABLE, path, is_folder=is_folder)
@@ -139,8 +132,10 @@ class _Walk:
         while waiting:
             folder = waiting.pop()
             real_folder = os.path.realpath(folder)
-            if not self._is_new(folder, real_folder, is_folder=True):
+            if real_folder in self._seen:
+                self._found.pass_over(Reason.REPEATED, folder, is_folder=True)
                 continue
+            self._seen.add(real_folder)
             try:
                 with os.scandir(folder) as listing:
                     entries = sorted(listing, key=attrgetter("name"))
@@ -155,7 +150,7 @@ class _Walk:
         endings = [name[name.rfind(".") :].lower() for name in map(attrgetter("name"), entries)]
         has_raw = not RAW_ENDINGS.isdisjoint(endings)
         twins = {_stem(entry.name) for entry in entries if _may_be_twin(entry)} if has_raw else set()
-        subfolders, inside = [], os.path.join(real_folder, "")
+        files, subfolders, inside = [], [], os.path.join(real_folder, "")
         for entry, ending in zip(entries, endings, strict=True):
             name, is_file = entry.name, entry.is_file(follow_symlinks=False)
             is_folder = not is_file and os.path.isdir(entry)
@@ -166,27 +161,32 @@ class _Walk:
             elif twins and not is_folder and ending in RAW_ENDINGS and _stem(name) in twins:
                 self._found.pass_over(Reason.TWIN, name)
             elif is_file and ending in self._endings:
-                self._take(entry.path, inside + name, handle, name)
+                files.append((entry.path, inside + name, name))
             elif entry.is_symlink():
                 self._links.append(entry.path)
             elif is_folder:
                 subfolders.append(entry.path)
             else:
                 self._found.pass_over(Reason.OTHER_KIND, name)
+        self._take(files, handle)
         return subfolders
 
-    def _take(self, path: str, real_path: str, handle: int | None = None, name: str = "") -> None:
-        """Takes a file if it can be read. Its folder's handle and its name there make that quicker to learn."""
-        try:
-            status = os.stat(path) if handle is None else os.stat(name, dir_fd=handle)
-        except OSError as error:
-            self._cannot_read(path, error.strerror)
-            return
-        is_ours = status.st_uid == _USER and status.st_mode & stat.S_IRUSR
-        if not (is_ours or os.access(path, os.R_OK)):
-            self._cannot_read(path, "Permission denied")
-        elif self._is_new(path, real_path):
-            self._found.add(path, real_path, stamp_of(status))
+    def _take(self, files: list[tuple[str, str, str]], handle: int | None = None) -> None:
+        """Takes those that can be read, each given by its path, its real path and its name in the handle's folder."""
+        found, seen = self._found, self._seen
+        for path, real_path, name in files:
+            try:
+                status = os.stat(path if handle is None else name, dir_fd=handle)
+            except OSError as error:
+                self._cannot_read(path, error.strerror)
+                continue
+            if not ((status.st_uid == _USER and status.st_mode & stat.S_IRUSR) or os.access(path, os.R_OK)):
+                self._cannot_read(path, "Permission denied")
+            elif real_path in seen:
+                found.pass_over(Reason.REPEATED, path)
+            else:
+                seen.add(real_path)
+                found.add(path, real_path, stamp_of(status))
 
     def _follow(self, link: str) -> None:
         try:
@@ -195,7 +195,7 @@ class _Walk:
             self._cannot_read(link, f"a broken link: {error.strerror}")
             return
         if os.path.isfile(target) and ending_of(link) in self._endings:
-            self._take(link, target)
+            self._take([(link, target, link)])
         elif not os.path.isdir(target):
             self._found.pass_over(Reason.OTHER_KIND, link)
         elif Path(link).parent.resolve().is_relative_to(target):  # A loop, which could take in the whole disk.

@@ -3,6 +3,8 @@
 import ast
 from collections.abc import Iterator
 
+from seewhy.execution.operation import api_entries
+
 
 def _conjuncts(node: ast.expr) -> Iterator[ast.expr]:
     if isinstance(node, ast.BoolOp) and isinstance(node.op, ast.And):
@@ -10,6 +12,19 @@ def _conjuncts(node: ast.expr) -> Iterator[ast.expr]:
             yield from _conjuncts(value)
     else:
         yield node
+
+
+def returns_a_truth(program: str) -> bool:
+    """Tells whether a program plainly ends with a yes or no."""
+    truths = {"any", "all", *(entry.name for entry in api_entries() if entry.returns == "bool")}
+    match ast.parse(program).body:
+        case [*_, ast.FunctionDef(body=[*_, ast.Return(returned)])]:
+            match returned:
+                case ast.Compare() | ast.BoolOp() | ast.UnaryOp(op=ast.Not()):
+                    return True
+                case ast.Call(ast.Attribute(attr=name) | ast.Name(name)):
+                    return name in truths
+    return False
 
 
 def required_of_scene(program: str, method: str) -> tuple[list[str], bool]:

@@ -1,6 +1,7 @@
 """Answers a question: plans it, runs the program, and fills in the result from what `choose` decides."""
 
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 
 from seewhy.context import RunContext
 from seewhy.core.errors import InputError, ModelError, ProgramError, RefusedError, SandboxLostError
@@ -16,6 +17,7 @@ from seewhy.language import answers, choices
 from seewhy.language.comparisons import answer_for_copies
 from seewhy.language.parsing import as_statement, parse
 from seewhy.planning.plan import Plan
+from seewhy.planning.requirements import returns_a_truth
 from seewhy.scene.sameness import are_copies
 from seewhy.tasks.understanding import understood
 
@@ -42,7 +44,7 @@ def holds(context: RunContext, result: Result) -> None:
     """Answers yes or no for `filter`, whatever the wording."""
     with question_of(context, result) as question:
         check_is_statement(question)
-        answer(context, as_claim(question), result)
+        answer(context, as_claim(context, question), result)
 
 
 def check_is_statement(question: Question) -> None:
@@ -50,8 +52,16 @@ def check_is_statement(question: Question) -> None:
         raise InputError(f"filter needs a statement or a yes/no question; for {question.text!r} use ask --each")
 
 
-def as_claim(question: Question) -> Question:
-    return question if question.is_binary else parse(as_statement(question.text))
+def as_claim(context: RunContext, question: Question) -> Question:
+    """Takes a bare phrase as it is if its program says yes or no, and otherwise makes a sentence of it."""
+    if question.is_binary:
+        return question
+    if context.request.mode != "vlm" and context.request.program is None:
+        with suppress(ModelError):
+            plan = context.plan(question, "ask", len(context.pictures) or 1)
+            if not plan.obstacle and returns_a_truth(plan.program):
+                return replace(question, form="statement")
+    return parse(as_statement(question.text))
 
 
 def plan_only(context: RunContext, result: Result) -> None:

@@ -62,7 +62,7 @@ def _for_search(context: RunContext, question: Question) -> Query:
 def _planned(context: RunContext, question: Question) -> Query | None:
     context.sandbox.prepare()
     try:
-        plan = context.plan(answering.as_claim(question), "ask", 1)
+        plan = context.plan(answering.as_claim(context, question), "ask", 1)
     except ModelError as error:
         context.note(f"There is no program for these words: {error}")
         return None
