@@ -57,6 +57,7 @@ def issuer(layout: Layout) -> Found | None:
             continue
         has_form = documents.LEGAL_FORM.search(name.text)
         is_other = documents.NO_NAME.search(name.text) or documents.STREET.search(name.text) or name.values("date")
+        has_form = None if documents.STREET.search(name.text) else has_form
         if not has_form and (is_other or labels.is_label(name.text) or len(name.words) > 7):
             continue
         over, below = layout.under(first, step=-1), layout.under(first)
@@ -122,7 +123,9 @@ def _called_total(layout: Layout, label: str) -> Iterator[Found]:
         if others & documents.NOT_THE_TOTAL or (others & documents.TAXES and not others & documents.WITH_TAX):
             continue
         stems = others | set(labels.stems_of(mention.words.text))
-        weight = mention.weight * (0.8 + 0.2 * mention.fit) / mention.fit + 0.12 * bool(stems & documents.FINAL)
+        # Further words beside "total" mostly leave it the total, which is not so of its lesser names.
+        weight = mention.weight * (0.8 + 0.2 * mention.fit) / mention.fit if stems & documents.SUMMARY else 1.0
+        weight += 0.12 * bool(stems & documents.FINAL)
         found = [one for one in fields.values_at(layout, mention, "amount") if re.search(r"\d", one.value.text)]
         for one in sorted(found, key=lambda one: -one.chance)[:1]:
             is_beside = abs(one.value.y - mention.cell.y) < 0.6 * mention.cell.height

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice, takewhile
 
 from seewhy.documents import marks
 from seewhy.documents.labelling import Mention, mentions
 from seewhy.documents.layout import Cell, Found, Layout, joined
 from seewhy.language import labels, values
-from seewhy.language.documents import LINKING, STREET
+from seewhy.language.documents import COUNT_BEFORE, LINKING, STREET
 from seewhy.language.values import Kind
 
 _FARTHEST = 2.6
@@ -18,13 +19,21 @@ _COLON = re.compile(r"[\s.)#]*(?:\([^)]*\) ?)?(?:[:：=]|\.{3})")
 _ANOTHER_LABEL = re.compile(r"[^\d:]{2,30}:(?!\d\d|//)")
 _NEXT_LABEL = re.compile(r"(?<=\S) ((?:[^\s\d:]+ )?)[^\s\d:]+ ?:(?!\d\d|//)")
 _ENDS_A_VALUE = re.compile(r" [|·•] |(?<=[a-z\d]{4})[.!](?: |$)|(?<=\d)[.!]$")
+_OF_A_FIELD: tuple[Kind, ...] = ("date", "time", "email", "phone", "amount")
 _WORDS: tuple[Kind, ...] = ("text", "address")
 
 
 def candidates(layout: Layout, label: str, kind: Kind | None = None) -> list[Found]:
     """Lists what may be the label's value, likeliest first."""
     kind = kind or labels.kind_of(label)
-    found = [one for mention in mentions(layout, label)[:_MOST_MENTIONS] for one in values_at(layout, mention, kind)]
+    found = [
+        # "Guests" is not "Guest", where a page has both.
+        replace(
+            one, chance=one.chance * (1 if label.endswith("s") == mention.words.text.lower().endswith("s") else 0.9)
+        )
+        for mention in mentions(layout, label)[:_MOST_MENTIONS]
+        for one in values_at(layout, mention, kind)
+    ]
     return sorted(found, key=lambda one: -one.chance)
 
 
@@ -35,7 +44,7 @@ def values_at(layout: Layout, mention: Mention, kind: Kind) -> Iterator[Found]:
     linking = LINKING.match(cell.text, mention.end)
     inline = _up_to_the_next_label(cell, colon.end() if colon else linking.end() if linking else mention.end)
     if inline and (value := _typed(inline, kind)):
-        chance = _chance_of_following(mention, inline, value, kind, is_announced=bool(colon))
+        chance = mention.fit if colon else _chance_of_following(layout, mention, inline, value, kind)
         yield Found(
             _completed(layout, cell, value, kind), label, max(chance, 0.85 * mention.fit_so_far * bool(linking))
         )
@@ -45,21 +54,29 @@ def values_at(layout: Layout, mention: Mention, kind: Kind) -> Iterator[Found]:
         yield from (Found(value, label, 0.8 * mention.fit_so_far) for value in filter(None, [_typed(rest, kind)]))
     if colon and inline and not values.is_only_currency(inline.text):
         return
-    counted = cell.part(0, mention.start)
-    if counted and kind in ("text", "number") and re.search(r"(?:^|[ ·|])[\d.,]+[%kKM]?$", counted.text):
-        yield Found(Cell(counted.words[-1:], counted.score), label, 0.8 * mention.weight)
+    if kind in ("text", "number") and (count := count_before(mention)):
+        yield Found(count, label, 0.9 * mention.weight)
+        return
     is_prose = len(mention.before + mention.after) > _WORDS_OF_A_LABEL or re.search(r" \S+ \S+ \w{3,}\.$", cell.text)
     has_its_number = inline and not mention.after and re.search(r"\d(?![\d.]* ?%)", inline.text) and kind != "amount"
     if not (is_prose or has_its_number or _ANOTHER_LABEL.search(cell.text, colon.end() if colon else mention.stop)):
         yield from _around(layout, mention, kind)
 
 
-def _chance_of_following(mention: Mention, inline: Cell, value: Cell, kind: Kind, *, is_announced: bool) -> float:
-    if is_announced:
-        return mention.fit
+def count_before(mention: Mention) -> Cell | None:
+    """Gives the figure of "3 nights", "200 GB storage" or "2nd class"."""
+    found = COUNT_BEFORE.search(mention.cell.text[: mention.start])
+    return mention.cell.part(*found.span(1)) if found else None
+
+
+def _chance_of_following(layout: Layout, mention: Mention, inline: Cell, value: Cell, kind: Kind) -> float:
+    """Scores words that follow a label with no colon between, and so may be more of the label."""
+    if kind in _WORDS and not mention.after:
+        return mention.fit_so_far * (0.5 if "(" in mention.cell.text else 0.8)
     if kind in _WORDS:
-        has_words_after = 0.4 if labels.is_label(mention.cell.text) else 0.6
-        return mention.fit_so_far * (has_words_after if mention.after else 0.5 if "(" in mention.cell.text else 0.8)
+        is_set_apart = inline.box[0] - mention.words.box[2] > 0.5 * inline.height
+        is_set_apart = is_set_apart or marks.differ_in_style(layout, mention.words, inline)
+        return mention.fit_so_far * (0.4 if labels.is_label(mention.cell.text) else 0.9 if is_set_apart else 0.6)
     is_next = values.is_only_currency(inline.text[: inline.text.find(value.text)])
     is_a_rate = kind == "amount" and not inline.values("amount") and len(inline.words) > 1
     return (max(mention.fit, 0.8 * mention.fit_so_far) if is_next else 0.85 * mention.fit) * (0.6 if is_a_rate else 1)
@@ -97,7 +114,12 @@ def _around(layout: Layout, mention: Mention, kind: Kind) -> Iterator[Found]:
     places = [(other, 0.97 * 0.9**place * (0.7 if is_a_caption else 1)) for place, other in enumerate(beside[:4])]
     places = places[:1] if kind in _WORDS else places
     is_beside = leads_on or (kind == "amount" and any(other.values("amount") for other in beside))
-    for other, weight in ((below, 0.92 * pairing), (above, 0.75 * bool(above and _is_a_figure(above, cell)))):
+    next_below = layout.under(below) if below and len(layout.row_of(cell)) > 2 else None
+    heads_a_column = next_below and kind not in _WORDS and next_below.values(kind) and pairing <= 1
+    for other, weight in (
+        (below, 0.92 * pairing * (0.65 if heads_a_column else 1)),
+        (above, 0.75 * bool(above and _is_a_figure(above, cell))),
+    ):
         if other and weight:
             places.append((other, weight / (1 + 0.15 * max(cell.gap_to(other) - 0.5, 0)) * (0.5 if is_beside else 1)))
     for other, weight in places:
@@ -131,8 +153,8 @@ def _in_line_with(cell: Cell, label: Cell, labels_cell: Cell) -> Cell:
 
 
 def _chance_of_being_a_value(layout: Layout, label: Cell, cell: Cell, value: Cell, kind: Kind) -> float:
-    if _ANOTHER_LABEL.match(cell.text):
-        return 0.3
+    if _ANOTHER_LABEL.match(cell.text) or _is_a_field(cell):
+        return 0.3 if kind in _WORDS or ":" in cell.text else 0.55
     if kind not in _WORDS:
         is_bare = kind == "amount" and not cell.values("amount")
         return (0.8 if is_bare else 1.0) * (1.0 if len(cell.words) - len(value.words) < 3 else 0.75)
@@ -140,6 +162,12 @@ def _chance_of_being_a_value(layout: Layout, label: Cell, cell: Cell, value: Cel
     if labels.is_label(cell.text):
         return 0.65 if is_set_apart else 0.3
     return 1.0 if is_set_apart else 0.92 if re.search(r"\d", cell.text) else 0.8
+
+
+def _is_a_field(cell: Cell) -> bool:
+    """Tells whether a cell is a label followed by its own date, number or address."""
+    starts = [span[0] for kind in _OF_A_FIELD for span in values.spans_of(kind, cell.text)]
+    return bool(starts) and labels.is_label(cell.text[: min(starts)].strip())
 
 
 def _completed(layout: Layout, cell: Cell, value: Cell, kind: Kind) -> Cell:

@@ -9,6 +9,7 @@ from seewhy.language import labels, values
 from seewhy.language.labels import GENERIC, Stems, Token
 
 _ENDS_A_LABEL = re.compile(r"[:：=|·•]|\.{3,}|[.!?,;] (?=\D)| [-–—] ")
+_NAME = labels.stem_set("name")
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,10 @@ class Mention:
 
 
 def _purity(others: Stems) -> float:
-    extra = sum(0.35 if stem in GENERIC else 1.0 if stem in labels.known_stems() else 0.7 for stem in others)
+    extra = sum(
+        0.2 if stem in _NAME else 0.45 if stem in GENERIC else 1.0 if stem in labels.known_stems() else 0.7
+        for stem in others
+    )
     return 0.55 + 0.45 / (1 + 1.5 * extra)
 
 

@@ -42,7 +42,8 @@ class Lookup:
 
     def _in_row_and_column(self, label: str, column: str) -> Found | None:
         layout, kind = self.layout, labels.kind_of(column)
-        if found := _best(tables.cell_at(layout, label, column), tables.cell_at(layout, column, label)):
+        found = _best(tables.cell_at(layout, label, column), tables.cell_at(layout, column, label))
+        if found and (kind not in ("date", "time") or any(map(str.isdecimal, found.value.text))):
             return found
         if labels.concept_of(label) and labels.kind_of(label) == kind and (found := self._field(label)):
             return found
@@ -55,6 +56,8 @@ class Lookup:
             return found
         if is_quantity:
             return None
+        if found := tables.under_heading(layout, label, kind):
+            return found
         if not item_mentions(layout, label):
             # "When is the concert?", of its ticket.
             return _scaled(self._field(column), 0.8) if documents.names_an_occasion(label) else None
@@ -69,12 +72,12 @@ class Lookup:
         if (rated := documents.rate_of(label)) and (found := _best(*fields.candidates(layout, rated, "percent")[:1])):
             return found
         found = _best(*fields.candidates(layout, label)[:1])
-        if concept in ("issuer", "company", "airline", "title"):
+        if concept in ("issuer", "company", "airline", "employer", "title"):
             heading = (essentials.title if concept == "title" else essentials.issuer)(layout)
             return found if found and (found.chance > _CLEAR or not heading) and not self._is_a_stop(found) else heading
         if found and found.chance > _CLEAR:
             return found
-        if kind == "text" and (switch := states.switch_of(layout, label)):
+        if kind == "text" and not (found and found.chance > _FAIR) and (switch := states.switch_of(layout, label)):
             return switch
         if kind == "date" and "date" not in label:  # What starts or is due may do so at a time of day.
             found = _best(found, *fields.candidates(layout, label, "time")[:1])

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from seewhy.core.arrays import Array
-from seewhy.core.boxes import Box
+from seewhy.core.boxes import Box, share_inside
 from seewhy.documents.layout import Cell, Layout
 from seewhy.language.documents import TICKED, UNTICKED
 
@@ -24,7 +24,9 @@ def commonest_color(pixels: Array) -> Array:
 
 
 def distances(pixels: Array, color: Array) -> Array:
-    return np.abs(pixels.astype(np.int16) - np.asarray(color, np.int16)).max(axis=-1)
+    """Gives how far each pixel is from a colour, in its most different channel."""
+    red, green, blue = (np.abs(pixels[..., at].astype(np.int16) - int(color[at])) for at in range(3))
+    return np.maximum(np.maximum(red, green), blue)
 
 
 def ink_of(layout: Layout, cell: Cell) -> tuple[Array, float]:
@@ -79,12 +81,12 @@ def is_switched_on(layout: Layout, cell: Cell, label: Cell) -> bool | None:
     if (state := _control_before(layout, start, y, height)) is not None:
         return state
     # A box just before the next label belongs to that one.
-    return _control_in(layout.crop(right_side), height * layout.scale, False, bool(following))
+    return _control_in(layout, right_side, height, False, bool(following))
 
 
 def _control_before(layout: Layout, x: float, y: float, height: float) -> bool | None:
     side = (x - 4 * height, y - 1.4 * height, x + 0.1 * height, y + 1.4 * height)
-    return _control_in(layout.crop(side), height * layout.scale, True, False)
+    return _control_in(layout, side, height, True, False)
 
 
 def ticked_among(layout: Layout, cells: list[Cell]) -> Cell | None:
@@ -111,7 +113,9 @@ def ticked_among(layout: Layout, cells: list[Cell]) -> Cell | None:
     return option.part(*name.span()) if name else None
 
 
-def _control_in(pixels: Array, text_height: float, is_before: bool, is_followed: bool) -> bool | None:
+def _control_in(layout: Layout, side: Box, text_height: float, is_before: bool, is_followed: bool) -> bool | None:
+    pixels, text_height = layout.crop(side), text_height * layout.scale
+    words = [word.shown for cell in layout.cells for word in cell.words if len(word.text) > 3]
     if min(pixels.shape[:2]) < 6:
         return None
     paper = commonest_color(pixels)
@@ -126,6 +130,9 @@ def _control_in(pixels: Array, text_height: float, is_before: bool, is_followed:
         is_its_own = room < 1.6 if is_before else not (is_followed and room < 1.6)
         if not (is_solid and is_level and is_its_own and 0.45 < height / text_height < 2.8):
             continue
+        shown = np.array([x, y, x + width, y + height]) / layout.scale + np.maximum(side[:2] * 2, 0)
+        if any(share_inside(shown.tolist(), word) > 0.7 for word in words):
+            continue  # It is a round letter.
         control = pixels[y : y + height, x : x + width]
         if 0.8 < width / height < 1.25:
             middle = control[height // 4 : -(height // 4), width // 4 : -(width // 4)]

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import islice
 
-from seewhy.documents.labelling import Mention, item_mentions, mentions
+from seewhy.documents.fields import count_before
+from seewhy.documents.labelling import Mention, item_mentions
 from seewhy.documents.layout import Cell, Found, Layout, joined
 from seewhy.language import documents, labels, values
 
@@ -24,11 +25,12 @@ def _is_heading_row(row: list[Cell]) -> bool:
         cell for cell in row if _is_numeric(cell) and not re.fullmatch(r"(?:19|20)\d\d|\D+\d{1,4}\w?", cell.text)
     ]
     has_several = len(row) > 1 or (len(row[0].words) > 2 and labels.is_label(row[0].text))
-    return has_several and not figures and not any(re.search(r": ?\S", cell.text) for cell in row)
+    has_values = any(cell.values("amount") or re.search(r": ?\S|^\d{1,3} [^\W\d]{4}", cell.text) for cell in row)
+    return has_several and not (figures or has_values)
 
 
 def _headings(layout: Layout, column: str) -> list[Mention]:
-    found = mentions(layout, column)[:_MOST_MENTIONS]
+    found = item_mentions(layout, column)[:_MOST_MENTIONS]
     return [one for one in found if len(one.cell.words) <= 6 and _is_heading_row(layout.row_of(one.cell))]
 
 
@@ -66,11 +68,20 @@ def cell_at(layout: Layout, row_label: str, column: str) -> Found | None:
             row = layout.row_of(mention.cell)
             if row in body:
                 value = _in_column(layout, heading, _with_its_figures(layout, mention.cell))
-                if value and value is not mention.cell:
+                if value := count_before(mention) if value is mention.cell else value:
                     distance = body.index(row) / 200
                     chance = (0.5 + 0.5 * mention.fit) * mention.weight * (0.4 + 0.6 * heading.fit) - distance
                     found.append(Found(value, mention.cell, min(chance, 0.97)))
     return max(found, key=lambda one: one.chance, default=None)
+
+
+def under_heading(layout: Layout, label: str, kind: values.Kind) -> Found | None:
+    """Gives the first price, date or the like under a name, as on cards that stand side by side."""
+    for heading in _headings(layout, label):
+        cells = (_in_column(layout, heading, row) for row in islice(_body(layout, heading.cell), 3))
+        if typed := [value for cell in cells if cell for value in cell.values(kind)]:
+            return Found(typed[0], heading.cell, 0.75 * heading.weight)
+    return None
 
 
 def _with_its_figures(layout: Layout, name: Cell) -> list[Cell]:
@@ -121,7 +132,8 @@ def _name_in(row: list[Cell]) -> Cell | None:
     """Gives the first cell of a row that is a name, without a quantity before it."""
     for cell in row:
         letters = len(re.findall(r"[^\W\d]", cell.text))
-        if letters >= 3 and letters > len(cell.text) / 3 and not values.is_only_currency(cell.text):
+        is_other = values.is_only_currency(cell.text) or any(date.text == cell.text for date in cell.values("date"))
+        if letters >= 3 and letters > len(cell.text) / 3 and not is_other:
             quantity, amounts = documents.QUANTITY.match(cell.text), cell.values("amount")
             end = cell.text.rfind(amounts[-1].text) if amounts and cell.text.endswith(amounts[-1].text) else None
             part = cell.part(quantity.end() if quantity else 0, end)
@@ -137,8 +149,10 @@ def column(layout: Layout, heading: str) -> list[Found]:
     """Gives a column's cells down to any sum, each with its row's name."""
     for mention in _headings(layout, heading):
         found: list[Found] = []
-        for row in takewhile(_is_an_item, _body(layout, mention.cell)):
-            if len(row) > 1 and (value := _in_column(layout, mention, row)):
+        for row in _body(layout, mention.cell):
+            if found and not _is_an_item(row):
+                break
+            if len(row) > 1 and _is_an_item(row) and (value := _in_column(layout, mention, row)):
                 if found and _is_heading_row(row) and _is_numeric(found[0].value):
                     break
                 name = _name_in([cell for cell in row if cell is not value]) or row[0]

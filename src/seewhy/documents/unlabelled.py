@@ -31,6 +31,12 @@ def candidates(layout: Layout, label: str) -> Iterator[Found]:
     if concept == "currency":
         signs = (cell.part(*span) for cell in layout.cells if (span := values.currency_in(cell.text)))
         yield from (Found(sign, None, 0.7 if sign.text.isalpha() else 0.6) for sign in signs if sign)
+    if concept in ("origin", "sender", "destination") and documents.JOURNEY & set(labels.stems_of(layout.text)):
+        yield from _matching(layout, documents.ROUTE, 2 if concept == "destination" else 1)
+    if concept in ("billed to", "recipient", "passenger", "guest", "patient", "name"):
+        yield from _matching(layout, documents.PERSON)
+    if concept == "temperature":
+        yield from _matching(layout, documents.TEMPERATURE)
     if concept in ("subject", "event") and (title := essentials.title(layout)):
         yield replace(title, chance=0.7 * title.chance)
     if last == labels.stems_of("name"):
@@ -41,6 +47,13 @@ def candidates(layout: Layout, label: str) -> Iterator[Found]:
         yield from (found for _, found in states.stamps(layout)[:1])
     if kind in _SELF_EVIDENT and (concept in _PLAIN or not (concept or kind in ("amount", "time"))):
         yield from _of_its_kind(layout, label, kind, is_plain=concept in _PLAIN)
+
+
+def _matching(layout: Layout, pattern: re.Pattern[str], group: int = 0) -> Iterator[Found]:
+    """Yields a part of the cells that are wholly of a pattern, largest first."""
+    for cell in sorted(layout.cells, key=lambda cell: -cell.height):
+        if (found := pattern.fullmatch(cell.text)) and (part := cell.part(*found.span(group))):
+            yield Found(part, None, 0.65)
 
 
 def _of_its_kind(layout: Layout, label: str, kind: Kind, *, is_plain: bool) -> Iterator[Found]:

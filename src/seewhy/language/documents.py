@@ -46,7 +46,7 @@ PAID_WITH = re.compile(
 )
 LEGAL_FORM = re.compile(
     r"\b(?:ltd|limited|llc|llp|inc|corp|corporation|plc|gmbh|(?-i:AG|KG|SA|BV|AB|Oy)|sarl|s\.?r\.?l|s\.a|b\.v|pty|pte|"
-    r"pvt|sdn|bhd|berhad|s/b|& co|co(?=\.?$)|company(?=$)|enterprises?|trading)\b\.?|sdn\.? ?bhd\.?",
+    r"pvt|sdn|bhd|berhad|s/b|& co|(?-i:Co)(?=\.?$)|company(?=$)|enterprises?|trading)\b\.?|sdn\.? ?bhd\.?",
     re.IGNORECASE,
 )
 NO_NAME = re.compile(
@@ -59,6 +59,10 @@ NO_NAME = re.compile(
 BEFORE_A_NAME = re.compile(r"(?:welcome to|[\w ]{2,12} by\b:?|[\w ]{2,12}:(?= \w+ \w+ \w+$)) *", re.IGNORECASE)
 LINKING = re.compile(r"(?: (?:is|was|are|will be)\b)+(?: (?:on|at)\b)?:?| (?:on|at|by|of)(?= \W?\d)", re.IGNORECASE)
 """What joins a label to its value in a sentence."""
+COUNT_BEFORE = re.compile(r"(?:^|[·|(] ?|, )(\d[\d.,]*(?:[%kKM]|st|nd|rd|th| ?[KMGT]B)?) $")
+ROUTE = re.compile(r"([^\W\d][^\d→>]{1,30}?) ?(?:→|➔|➜|✈|->|>| to ) ?([A-Z][^\d→>]{1,30})")
+PERSON = re.compile(r"^(?:Mr|Mrs|Ms|Miss|Mx|Dr|Herr|Frau)\.? [A-Z][^\d:,]{2,40}$")
+TEMPERATURE = re.compile(r"-?\d+(?:\.\d)? ?°[CF]?")
 JOURNEY = stem_set("gate seat platform flight boarding departure coach passenger")
 CARD = re.compile(r"card|visa|amex|american express|debit|credit", re.IGNORECASE)
 _MARKS = stem_set("bar line slice segment section part area colour color coloured light dark")
@@ -89,7 +93,7 @@ BEARERS = frozenset(
 """Nouns that mean the paper or a mark on it, even where the word is written too."""
 _OCCASIONS = stem_set(
     """ticket flight train trip concert show event match meeting appointment booking reservation order parcel package
-    delivery invoice bill payment transfer transaction application request claim"""
+    delivery invoice bill payment transfer transaction application request claim signed purchase"""
 )
 TICKED, UNTICKED = re.compile(r"[☑☒✓✔✅◉]|\[[xX]\]"), re.compile(r"[☐□○]|\[ ?\]")
 QUANTITY = re.compile(r"^(\d{1,4}) ?[x×@](?![a-z])|^(\d{1,2}) (?=[^\W\d]{2})|(?<!\w)[x×] ?(\d{1,4})$", re.IGNORECASE)

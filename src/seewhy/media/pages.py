@@ -1,6 +1,7 @@
 """The pages of a PDF or TIFF. Any other picture is its own single page."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from PIL import Image
 
@@ -24,7 +25,7 @@ class Page:
     def digest(self) -> str:
         return self.whole.digest if self._is_at_hand else f"{self.whole.digest}#{self.number}"
 
-    @property
+    @cached_property
     def full_size(self) -> tuple[int, int]:
         return self.whole.source.size(self.number) if self.whole.source else self.whole.pixels.size
 
@@ -33,7 +34,7 @@ class Page:
         scale = min(WORKING_SIDE / max(self.full_size), 1)
         return self.whole.pixels.size if self._is_at_hand else tuple(round(side * scale) for side in self.full_size)
 
-    @property
+    @cached_property
     def box(self) -> tuple[int, int, int, int]:
         """The frame of the page's boxes. Programs know one size for a file, so a later page is scaled to fit it."""
         if self._is_at_hand:

@@ -14,10 +14,11 @@ def points_of(layout: Layout) -> list[Point]:
     if not 2 <= len(layout.cells) <= _MOST_CELLS:
         return []
     figures = [figure for cell in layout.cells if (figure := figure_in(layout, cell))]
-    blocks = shapes.blocks(layout)
+    is_solid = shapes.has_solid_shapes(layout)
+    blocks = shapes.blocks(layout) if is_solid else []
     plots = [Plot(layout, figures, blocks, is_upright) for is_upright in (True, False)]
     plot = max(plots, key=lambda plot: plot.evidence)
-    if not (plot.axis and plot.bars) and (points := pies.points_of(layout, figures)):
+    if is_solid and not (plot.axis and plot.bars) and (points := pies.points_of(layout, figures)):
         return points
     points = series.points_of(plot) if plot.evidence else []
     return points if len(points) > 1 or plot.axis else []

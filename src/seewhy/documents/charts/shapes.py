@@ -45,10 +45,18 @@ def _is_drawn(layout: Layout, pixels: Array) -> Array:
     return np.all([distances(pixels, paper) > _OFF_THE_PAPER for paper in papers[: 1 + bool(is_background)]], axis=0)
 
 
+def has_solid_shapes(layout: Layout) -> bool:
+    """Tells quickly whether anything is drawn that is thicker than writing."""
+    step = max(min(layout.pixels.shape[:2]) // 200, 1)
+    is_solid = cv2.erode(_is_drawn(layout, layout.pixels[::step, ::step]).astype(np.uint8), np.ones((3, 3), np.uint8))
+    stats = cv2.connectedComponentsWithStats(is_solid)[2][1:]
+    return bool((stats[:, 2:4] > 15).any())
+
+
 def blocks(layout: Layout) -> list[Block]:
     """Finds the rectangles of one colour."""
     pixels, kernel = layout.pixels, np.ones((3, 3), np.uint8)
-    is_flat = cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, kernel).max(axis=2) < _FLAT
+    is_flat = distances(cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, kernel), np.zeros(3)) < _FLAT
     _, parts, stats, _ = cv2.connectedComponentsWithStats(
         (is_flat & _is_drawn(layout, pixels)).astype(np.uint8), connectivity=4
     )
