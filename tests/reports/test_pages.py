@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from fakes import program
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from seewhy import Request
 from seewhy.reports.pages import Card, write_gallery, write_run_page
@@ -48,6 +48,10 @@ def test_a_gallery_of_a_thousand_filters(page, result, tmp_path):
     page.check("[value=wrong]")
     assert page.inner_text("output") == "100 of 1000"
     assert (tmp_path / "all.html").read_text("utf-8").count("data:image") == 1
+    last = page.locator("article:visible").last
+    last.scroll_into_view_if_needed()
+    expect(last.locator("img")).to_have_js_property("naturalWidth", 200)
+    assert (last.locator(".name").inner_text(), last.locator(".box").count()) == (result.images[0], 3)
 
 
 def test_a_run_stays_viewable_when_its_photo_changes_or_moves(engine, result, photo):

@@ -18,7 +18,17 @@ for (const line of all(".line[role]")) {
 
 const bar = document.querySelector(".bar");
 if (bar) {
-  for (const copy of all("img[data-same]")) copy.src = document.getElementById(copy.dataset.same).src;
+  // Browsers decode every embedded picture at once, so most get theirs only as they come near the screen.
+  const nearing = new IntersectionObserver((entries) => {
+    for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
+      for (const image of target.querySelectorAll("img:not([src])")) {
+        const holder = image.id ? image : document.getElementById(image.dataset.same);
+        image.src = holder.dataset.src ?? holder.src;
+      }
+      nearing.unobserve(target);
+    }
+  }, { rootMargin: "1000px" });
+  for (const card of all("article")) nearing.observe(card);
   const cards = all("article").map((card) => [card, [...card.querySelectorAll("h2, p")].map((part) => part.textContent).join(" ").toLowerCase()]);
   const filter = () => {
     const flags = all(".bar :checked").map((input) => input.value);

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import io
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from PIL import Image
 
 from seewhy.core.errors import InputError
 from seewhy.core.result import Result
@@ -23,7 +25,7 @@ from seewhy.reports.photos import Photo, at_page, page_of, page_shown
 from seewhy.store.files import as_storage_error, check_output, replacing
 
 _FOLDER = Path(__file__).parent
-_THUMBNAIL_SIDE, _CROP_SIDE, _MOST_CROPS = 300, 128, 12
+_THUMBNAIL_WH, _CROP_SIDE, _MOST_CROPS = (300, 220), 128, 12
 _CARDS_AT_ONCE, _LONGEST_LABEL, _MOST_NAMED = 64, 40, 6
 _LETTER_WIDTH, _LABEL_HEIGHT = 0.62, 1.25
 """Of the labels' monospaced font, as shares of its size."""
@@ -154,7 +156,9 @@ def _with_thumbnails(cards: Iterable[Card]) -> Iterator[tuple[Card, list[_Thumbn
 
 def _thumbnail(file: tuple[Path, int], number: int) -> _Thumbnail | None:
     try:
-        picture = at_page(open_picture(file[0], 2 * _THUMBNAIL_SIDE), file[1])
+        picture = at_page(open_picture(file[0], 2 * max(_THUMBNAIL_WH)), file[1])
     except InputError:
         return None
-    return _Thumbnail(number, picture.width, picture.height, _data_url(preview(picture.pixels, _THUMBNAIL_SIDE)))
+    picture.pixels.thumbnail(_THUMBNAIL_WH, Image.Resampling.BILINEAR)
+    picture.pixels.save(jpeg := io.BytesIO(), "JPEG", quality=65, optimize=True)
+    return _Thumbnail(number, picture.width, picture.height, _data_url(jpeg.getvalue()))
