@@ -1,4 +1,5 @@
 import io
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from seewhy.core.errors import InputError
 from seewhy.language.parsing import parse
 from seewhy.media.images import decode
 from seewhy.scene import page_hints
-from seewhy.scene.written_nouns import written_objects
+from seewhy.scene.written_nouns import written_fit, written_objects
 
 LEASE = pdf_of(
     ["Lease", "Tenant: Ola Berg"], ["Rules", "No pets."], ["Deposit: $2,450.00", "Disputes go to arbitration."]
@@ -159,6 +160,17 @@ def test_on_a_document_a_noun_is_a_word_and_a_photo_is_not_read_for_it(engine, m
     [hammers] = written_objects(context.perception, context.picture, "hammer")
     assert hammers.quantity == 12
     assert [written_objects(context.perception, context.picture, noun) for noun in ("dog", "invoice")] == [None, None]
+
+
+def test_a_column_and_a_labelled_count_are_counted_and_a_row_describes_its_cell(engine, models, tmp_path):
+    sheet = invoice().table(420, (30, 200, 400), "Parcel|Town|Status", "P-1|Ely|Lost", "P-2|Rye|Shipped")
+    context = context_of(engine, models, sheet.write(30, 540, "Pallets: 1,200").write(300, 540, "Errors: 0"), tmp_path)
+    parcels, pallets, errors = (
+        written_objects(context.perception, context.picture, noun) for noun in ("parcel", "pallet", "error")
+    )
+    assert ([one.quantity for one in parcels + pallets], errors) == ([1, 1, 1200], [])
+    context.perception.beliefs[context.picture.digest, "parcel"] = SimpleNamespace(method="text")
+    assert [written_fit(context.perception, context.picture, one, "shipped") > 0.5 for one in parcels] == [False, True]
 
 
 def test_a_small_vlm_gets_the_pages_text_and_may_not_invent_a_figure(engine, models, tmp_path):

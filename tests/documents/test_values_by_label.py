@@ -2,7 +2,7 @@ import math
 
 import pytest
 from drawn_pages import Sheet, invoice, receipt
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from seewhy.core.boxes import around
@@ -109,6 +109,24 @@ def test_of_several_options_the_ticked_one_is_the_value():
     sheet.draw.rectangle((174, 33, 190, 49), outline="black")
     sheet.draw.rectangle((304, 33, 320, 49), "black")
     assert text_of(sheet.lookup().value("delivery")) == "Collect"
+
+
+VOCABULARY = "Total Date Qty Price : # . - 0 10 20 12.50 1,2 % x 3/4/25 Oak on paid by ( ) ☑ $ a@b.c"
+WORDS = st.sampled_from(VOCABULARY.split())
+SCRAWL = st.tuples(st.integers(0, 9), st.integers(0, 14), st.lists(WORDS, min_size=1, max_size=4).map(" ".join))
+
+
+@settings(max_examples=30)
+@given(st.lists(SCRAWL, max_size=25), WORDS, WORDS)
+def test_whatever_is_found_on_any_page_is_written_on_it(scrawls, label, column):
+    sheet = Sheet(500, 330)
+    for across, down, text in scrawls:
+        sheet.write(45 * across, 21 * down, text)
+    lookup = sheet.lookup()
+    found = [lookup.value(label), lookup.value(label, column), lookup.value("issuer"), lookup.verdict(label, column)]
+    found += [*lookup.entries(label), *lookup.values(label), lookup.name_of(label)]
+    words = [word.text for one in filter(None, found) for word in one.value.words]
+    assert [word for word in words if word not in lookup.layout.text and word not in ("on", "off")] == []
 
 
 @given(st.integers(-(10**9), 10**9), st.booleans())

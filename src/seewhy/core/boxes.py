@@ -38,8 +38,9 @@ def areas(xyxy: Array) -> Array:
 
 
 def intersections(a: Array, b: Array) -> Array:
-    sides = np.minimum(a[:, None, 2:4], b[None, :, 2:4]) - np.maximum(a[:, None, :2], b[None, :, :2])
-    return sides.clip(0).prod(axis=-1)
+    across = np.minimum(a[:, 2, None], b[:, 2]) - np.maximum(a[:, 0, None], b[:, 0])
+    down = np.minimum(a[:, 3, None], b[:, 3]) - np.maximum(a[:, 1, None], b[:, 1])
+    return np.maximum(across, 0) * np.maximum(down, 0)
 
 
 def ious(a: Array, b: Array) -> Array:

@@ -123,9 +123,9 @@ class Lookup:
         return tables.items(self.layout) if is_of_the_list else []
 
     def name_of(self, value: str) -> Found | None:
-        """Gives the name of the entry that has a number or a colour."""
+        """Gives the name of the entry that has a number, a colour or a word."""
         if (number := values.as_number(value)) is None:
-            return choosing.name_in_color(self.points, value)
+            return choosing.name_in_color(self.points, value) or tables.name_beside(self.layout, value)
         entries = [one for one in self.entries() if self.layout.number(one.value) == number]
         entries = entries or tables.rows_with(self.layout, number)
         return next((Found(one.label, one.value, one.chance / len(entries)) for one in entries if one.label), None)

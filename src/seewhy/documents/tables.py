@@ -153,7 +153,7 @@ def column(layout: Layout, heading: str) -> list[Found]:
             if found and not _is_an_item(row):
                 break
             if len(row) > 1 and _is_an_item(row) and (value := _in_column(layout, mention, row)):
-                if found and _is_heading_row(row) and _is_numeric(found[0].value):
+                if found and _is_heading_row(row) and re.match(r"[-$€£]?\d", found[0].value.text):
                     break
                 name = _name_in([cell for cell in row if cell is not value]) or row[0]
                 found.append(Found(value, name, 0.5 + 0.42 * mention.fit))
@@ -167,6 +167,16 @@ def row(layout: Layout, label: str) -> list[Found]:
         if others := [cell for cell in layout.row_of(mention.cell) if cell is not mention.cell]:
             return [Found(cell, mention.cell, 0.9 * mention.fit) for cell in others]
     return []
+
+
+def name_beside(layout: Layout, words: str) -> Found | None:
+    """Gives the name of the row that has these words in a further cell."""
+    for mention in item_mentions(layout, words):
+        row = layout.row_of(mention.cell)
+        if before := row[: row.index(mention.cell)]:
+            is_numbered = re.fullmatch(r"#\w+|[A-Z]+-?\d+", before[0].text)
+            return Found(before[0] if is_numbered else _name_in(before) or before[0], mention.cell, 0.75 * mention.fit)
+    return None
 
 
 def items(layout: Layout) -> list[Found]:

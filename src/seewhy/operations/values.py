@@ -155,5 +155,5 @@ def ranked_labels(call: Call, patch: Region, column: str | None = None) -> list[
 
 @operation("ImagePatch", role=TEXT, style="found")
 def label_of(call: Call, patch: Region, value: str) -> str:
-    """The name that has this number, or this colour in a chart."""
+    """The name that has this number or word in its row, or this colour in a chart."""
     return _one(call, patch, lambda lookup: lookup.name_of(value), value).text.rstrip("*")

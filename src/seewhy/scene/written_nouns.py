@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from seewhy.core.boxes import Box, Region, around, in_pixels
-from seewhy.documents import marks, tables
-from seewhy.documents.labelling import mentions
-from seewhy.documents.layout import Cell, Layout
+from seewhy.core.boxes import Box, Region, around, in_pixels, share_inside
+from seewhy.documents import fields, marks, tables
+from seewhy.documents.labelling import Mention, mentions
+from seewhy.documents.layout import Cell, Layout, joined
 from seewhy.documents.lookup import Lookup
 from seewhy.language import labels, nouns
-from seewhy.language.documents import BEARERS, CONTROLS
+from seewhy.language.colors import is_color
+from seewhy.language.documents import BEARERS, CONTROLS, state_named
 from seewhy.media.images import Picture
+from seewhy.media.pages import pages_of
 from seewhy.scene import reading
 from seewhy.scene.perception import Perception
 
@@ -38,7 +40,7 @@ def written_objects(perception: Perception, picture: Picture, name: str) -> list
         found += [Region(0, whole_pixels(box, layout), name, _FOUND, layout.page, count) for box, count in places]
     if control:
         return found if found or is_a_document else None
-    return found if found and cells >= _LEAST_CELLS else None
+    return [region for region in found if region.quantity] if found and cells >= _LEAST_CELLS else None
 
 
 def whole_pixels(box: Box, layout: Layout) -> Box:
@@ -73,12 +75,53 @@ def _controls(layout: Layout, words: str, control: str) -> Iterator[tuple[Box, i
 
 
 def _named(layout: Layout, name: str) -> Iterator[tuple[Box, int]]:
+    """Yields a field's value, the cells of a column, or else the words themselves, each with its quantity."""
     lookup = Lookup(layout)
     is_a_field = labels.concept_of(name) == "title" or labels.kind_of(name) != "text"
     if is_a_field and (found := lookup.value(name)):
         yield found.value.shown, 1
         return
-    written = [mention for mention in mentions(layout, name) if mention.weight >= _LEAST_WEIGHT]
-    bars: dict[Cell, Box | None] = {point.name: point.mark for point in lookup.points} if written else {}
+    if not (written := [mention for mention in mentions(layout, name) if mention.weight >= _LEAST_WEIGHT]):
+        return
+    is_a_heading = any(mention.fit >= _LEAST_WEIGHT and len(layout.row_of(mention.cell)) > 2 for mention in written)
+    if is_a_heading and len(column := tables.column(layout, name)) > 1 and not _count_at(layout, written[0]):
+        yield from ((found.value.shown, 1) for found in column)
+        return
+    bars: dict[Cell, Box | None] = {point.name: point.mark for point in lookup.points}
     for mention in written:
-        yield bars.get(mention.cell) or mention.words.shown, tables.quantity_of(layout, mention.cell)
+        counted = None if bars else _count_at(layout, mention)
+        quantity = tables.quantity_of(layout, mention.cell)
+        yield (
+            bars.get(mention.cell) or mention.words.shown,
+            counted if quantity == 1 and counted is not None else quantity,
+        )
+
+
+def _count_at(layout: Layout, mention: Mention) -> int | None:
+    """Gives the whole number that a plural is labelled with, as in "Guests: 2" or "3 unread messages"."""
+    is_plural = len([*nouns.singulars(mention.words.text.lower())]) > 1
+    found = max(fields.values_at(layout, mention, "number"), key=lambda one: one.chance, default=None)
+    if not (is_plural and found and found.chance > 0.6 and re.fullmatch(r"\d{1,3}(?:[,.]?\d{3})*", found.value.text)):
+        return None
+    return int(re.sub(r"\D", "", found.value.text))
+
+
+def written_fit(perception: Perception, picture: Picture, region: Region, description: str) -> float | None:
+    """Gives the chance that a thing which a document names fits a description, by the text around it.
+
+    None for a thing that is shown, for a colour, or if the text does not tell.
+    """
+    is_written = any(
+        key[-1] == region.name and believed.method == "text" for key, believed in perception.beliefs.items()
+    )
+    if not is_written or is_color(description.lower()):
+        return None
+    layout = reading.layout_of(perception, pages_of(picture)[0], picture.box)
+    cell = max(layout.cells, key=lambda cell: share_inside(region.box, cell.shown), default=None)
+    if cell and not set(labels.stems_of(region.name)) & set(labels.stems_of(cell.text)):
+        row = joined(layout.row_of(cell)).text  # It is one of a column.
+        return _FOUND if set(labels.stems_of(description)) <= set(labels.stems_of(row)) else 1 - _FOUND
+    lookup = Lookup(layout)
+    found = None if state_named(description) else lookup.verdict(description, "on")
+    found = found or lookup.verdict(region.name, description)
+    return found and (0.5 + found.chance / 2 if found.agrees else 0.5 - found.chance / 2)
