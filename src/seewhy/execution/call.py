@@ -1,7 +1,7 @@
 """What an operation is given: the scene, the sample that settles doubt, and the step to fill in."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from seewhy.core.boxes import Region
@@ -70,10 +70,7 @@ class Call:
         self.step["result"] = result
         self.step["boxes"] = [
             {
-                "image": region.image,
-                "box": list(region.box),
-                "name": region.name,
-                "score": round(region.score if chances is None else chances[place], 3),
+                **(region if chances is None else replace(region, score=chances[place])).as_json(),
                 "kept": place in chosen,
             }
             for place, region in enumerate(regions)

@@ -18,9 +18,11 @@ from seewhy.language.colors import EVERYDAY_WORDS, is_color
 from seewhy.models.roles import MATCHER
 from seewhy.operations.objects import members_in, salience
 from seewhy.scene import attributes, objects
+from seewhy.scene.written_nouns import written_fit
 
 _LEAST_DESCRIBED = 0.03
 _UNSEEN_FIT = 0.3
+_WRITTEN_RELIABILITY = 0.8
 _SAME_OBJECT_IOU = 0.7
 _CONTRAST = 2
 _PROMINENCE = 3.0
@@ -30,6 +32,9 @@ _LEAST_MATCH = -10.0
 
 
 def _fit(call: Call, region: Region, description: str) -> float:
+    if (written := written_fit(call.perception, call.picture(region), region, description)) is not None:
+        call.rests_on("text", _WRITTEN_RELIABILITY)
+        return written
     is_drawn = call.is_drawing(region)
     if not is_drawn and (chance := _chance_of_being(call, region, description)) is not None:
         return chance

@@ -13,12 +13,14 @@ from seewhy.scene.candidates import LEAST_CHANCE
 from seewhy.scene.drawings import find_drawn
 from seewhy.scene.emptiness import emptiness
 from seewhy.scene.perception import Perception
+from seewhy.scene.written_nouns import written_objects
 
 BELIEVED = 0.5
 """An object belongs to the set from this score on, so that the set's size is the median count."""
 _SURE_AFTER_ONE_LOOK = 0.7
 _CANDIDATES_IN_A_CROWD = 40
 _CHANCE_OF_A_CROWD = 0.95
+_EXACT = ("drawing", "text")
 _MAY_BE_A_CROWD = ("detector", "wider", "finder")
 
 
@@ -34,7 +36,7 @@ class ObjectSet:
     noun: str
     """The same for all words that mean the same."""
     method: str
-    """drawing, detector, narrower, wider or finder."""
+    """drawing, text, detector, narrower, wider or finder."""
     boxes: list[Region]
     """The candidates, best first, each with its own chance."""
     classes: frozenset[str] = frozenset()
@@ -60,7 +62,7 @@ class ObjectSet:
         best = max((box.score for box in self.boxes), default=0.0)
         if best < presence.SURE and self.crowd:
             return _CHANCE_OF_A_CROWD
-        if self.method == "drawing" or self.noun == "object" or not self.boxes:
+        if self.method in _EXACT or self.noun == "object" or not self.boxes:
             return best
         return presence.chance_of_any(self.perception, self.picture, self.noun, self.method, best)
 
@@ -68,7 +70,7 @@ class ObjectSet:
     def ranked(self) -> list[Region]:
         """The candidates, with the nth scored by the chance that there are at least n."""
         boxes = self.crowd or self.boxes
-        if self.method == "drawing" or not boxes:
+        if self.method in _EXACT or not boxes:
             return boxes
         is_doubtful = not self.crowd and _chance_of_likeliest_count(boxes) < _SURE_AFTER_ONE_LOOK
         if self.classes and self.presence >= BELIEVED and is_doubtful:
@@ -105,6 +107,8 @@ def _new_set(perception: Perception, picture: Picture, name: str) -> ObjectSet:
         if description:
             regions = [replace(one, score=attributes.fits(perception, picture, one, description)) for one in regions]
         return new(noun, "drawing", _best_first(regions))
+    if (written := written_objects(perception, picture, name)) is not None:
+        return new(noun, "text", written)
     if emptiness(perception, picture):
         return new(noun, "detector", [])
     meaning = nouns.meaning_of(name, perception.labels())

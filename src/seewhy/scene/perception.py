@@ -13,7 +13,7 @@ from seewhy.core.errors import ModelError, as_model_error
 from seewhy.core.request import Listener, ignore_progress
 from seewhy.media.images import Picture
 from seewhy.models.registry import Assigned, Models
-from seewhy.models.roles import DEPTH, DETECTOR, FINDER, LLM, MATCHER, TEXT, VLM, Model, Reply, Role, TextLine, View
+from seewhy.models.roles import DEPTH, DETECTOR, FINDER, LLM, MATCHER, VLM, Model, Reply, Role, View
 from seewhy.store.cache import Cache
 
 T = TypeVar("T")
@@ -90,9 +90,6 @@ class Perception:
     def depth(self, picture: Picture, box: Box) -> float:
         samples = samples_in(self.depth_map(picture), (picture.width, picture.height), box)
         return float(np.median(samples.astype(np.float32)))
-
-    def text_lines(self, picture: Picture, closer: bool = False) -> list[TextLine]:
-        return self.once(TEXT, (picture.digest, closer), lambda reader: reader.read(picture.pixels, closer))
 
     def vlm_reply(self, views: Sequence[View], prompt: str, options: Sequence[str] = (), long: bool = False) -> Reply:
         key = (*((view.key, view.detailed) for view in views), prompt, tuple(options), long)
