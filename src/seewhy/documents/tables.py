@@ -150,7 +150,8 @@ def column(layout: Layout, heading: str) -> list[Found]:
     for mention in _headings(layout, heading):
         found: list[Found] = []
         for row in _body(layout, mention.cell):
-            if found and not _is_an_item(row):
+            are_fields = sum(bool(re.match(r"\D+: \S", cell.text)) for cell in row) > 1
+            if found and (are_fields or not _is_an_item(row)):
                 break
             if len(row) > 1 and _is_an_item(row) and (value := _in_column(layout, mention, row)):
                 if found and _is_heading_row(row) and re.match(r"[-$€£]?\d", found[0].value.text):
