@@ -26,23 +26,24 @@ from seewhy.core.query import Query
 from seewhy.library.catalogue import Catalogue, place_of
 from seewhy.library.collection import Collection, read_query
 from seewhy.library.searching import Search
+from seewhy.media.labels import LabelledBox
 from seewhy.media.walking import find_files
 from seewhy.models.choices import Choices
 from seewhy.settings import Settings
 from seewhy.store.embeddings import STORED_TYPE
 from seewhy.store.index import Index
 from seewhy.worker.client import Session, running_worker
-from training.common import CocoObject, coco_photos
+from training.common import coco_photos
 from training.themes import captions_of
 
 COMMAND = str(Path(sys.executable).with_name("seewhy"))
-Truth = Callable[[list[CocoObject]], bool]
+Truth = Callable[[list[LabelledBox]], bool]
 PARTS = ("tune", "test")
 _CAPTIONS, _BASELINE_PHOTOS, _SYNTHETIC_FILES = 150, 32, 100_000
 
 
 def count(name: str, least: int, most: int = 999) -> Truth:
-    def holds(objects: list[CocoObject]) -> bool:
+    def holds(objects: list[LabelledBox]) -> bool:
         return least <= sum(10 if one.is_crowd else 1 for one in objects if one.name == name) <= most
 
     return holds
@@ -119,7 +120,7 @@ QUERIES: dict[str, dict[str, Truth]] = {
 }
 
 
-def photos_in(data: Path, parts: Sequence[str]) -> dict[Path, list[CocoObject]]:
+def photos_in(data: Path, parts: Sequence[str]) -> dict[Path, list[LabelledBox]]:
     return {path: objects for part in parts for path, objects in coco_photos(data, part).items()}
 
 
