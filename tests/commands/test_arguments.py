@@ -45,7 +45,7 @@ def test_a_slip_is_named_before_any_work_is_done(seewhy, models, line, cause):
 
 
 def test_a_statement_may_also_be_a_folders_name(seewhy, models):
-    models.plans["The image shows dog"] = 'scene.exists("dog")'
+    models.plans["dog"] = 'scene.exists("dog")'
     Path("dog").mkdir()
     Path("photo.png").rename("dog/photo.png")
     assert seewhy("filter", "dog", "dog").out == "dog/photo.png\n"

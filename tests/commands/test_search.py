@@ -201,3 +201,10 @@ def test_words_on_a_later_page_are_found_and_drawn_there(seewhy, looks, models):
 def test_a_phrase_whose_own_program_gives_no_truth_is_planned_as_a_sentence(seewhy, looks, models):
     models.plans |= {"dogs": 'count("dog")', "The image shows dogs": 'count("dog") > 1'}
     assert names(seewhy("filter", "dogs", "p")) == ["red2", "red3"]
+
+
+@pytest.mark.parametrize("words", ["a screenshot", "blurry photos", "a harbour"])
+def test_a_theme_is_not_looked_for_as_an_object(seewhy, looks, models, words):
+    models.plans |= {"a screenshot": 'exists("screenshot")', "The image shows a harbour": 'exists("harbour")'}
+    seewhy("filter", words, "p", status=1)
+    assert set(models.calls) <= {"planner", "matcher"}

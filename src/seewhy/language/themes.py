@@ -11,11 +11,11 @@ ANY_SUBJECTS = (
 )
 """Some pictures score high with any words. Their mean over these shows by how much."""
 _PICTURE = r"(?:photo|photograph|picture|image|shot|pic)s?"
-_KIND = re.compile(
-    rf"(?:an? |the )?(?:[\w-]+ ){{0,3}}(?:{_PICTURE}|(?:screenshot|screen ?grab|scan|document|receipt|invoice|chart|"
-    r"graph|diagram|drawing|sketch|painting|illustration|cartoon|comic|meme|map|logo|selfie|slide)s?)"
-    r"(?: (?:of|from) .*)?"
+_KINDS = (
+    r"(?:screenshot|screen ?grab|scan|document|receipt|invoice|chart|graph|diagram|drawing|sketch|painting|"
+    r"illustration|cartoon|comic|meme|map|logo|selfie|slide)s?"
 )
+_KIND = re.compile(rf"(?:an? |the )?(?:[\w-]+ ){{0,3}}(?:{_PICTURE}|{_KINDS})(?: (?:of|from) .*)?")
 
 
 class Quality(NamedTuple):
@@ -51,6 +51,11 @@ def quality_named(words: str) -> tuple[str, bool] | None:
             if re.fullmatch(pattern, bare):
                 return name, is_itself
     return None
+
+
+def names_a_kind_of_picture(words: str) -> bool:
+    """Tells whether words such as "screenshots" or "blurry" say only what sort of picture it is."""
+    return bool(quality_named(words) or re.fullmatch(rf"(?:an? )?{_KINDS}", _plain(words)))
 
 
 def theme_caption(words: str) -> str:

@@ -37,7 +37,8 @@ class Theme:
 
 def is_theme(picture: Picture, region: Region, description: str) -> bool:
     """Tells whether a description is said of the picture as a whole. A colour is better judged by its pixels."""
-    return not region.name and tuple(region.box) == picture.box and not is_color(description.lower())
+    is_only_color = is_color(description.lower()) and not quality_named(description)
+    return not region.name and tuple(region.box) == picture.box and not is_only_color
 
 
 def chance_of_theme(perception: Perception, picture: Picture, words: str) -> float:

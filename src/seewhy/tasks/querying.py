@@ -9,7 +9,7 @@ from seewhy.core.question import Question
 from seewhy.core.result import Result
 from seewhy.language import searching
 from seewhy.language.colors import is_color
-from seewhy.language.themes import theme_caption
+from seewhy.language.themes import names_a_kind_of_picture, theme_caption
 from seewhy.planning.formatting import as_program
 from seewhy.planning.requirements import required_of_scene
 from seewhy.scene import themes
@@ -44,12 +44,18 @@ def _for_filter(context: RunContext, question: Question) -> Query:
     answering.check_is_statement(question)
     if context.request.mode == "vlm":
         return Query(question.text)
-    if planned := _planned(context, question):
-        return planned
     theme = searching.theme_in(question.text, is_sentence=question.is_binary)
-    if not theme or is_color(theme) or context.request.mode == "program":
-        return Query(question.text)
-    return Query(theme, _call_on_scene("matches", theme), themes=[theme], is_only_themes=True)
+    if theme and (names_a_kind_of_picture(theme) or (not is_color(theme) and _is_handed_over(context, question))):
+        return Query(theme, _call_on_scene("matches", theme), themes=[theme], is_only_themes=True)
+    return _planned(context, question) or Query(question.text)
+
+
+def _is_handed_over(context: RunContext, question: Question) -> bool:
+    """Asks about the words as they stand. Made into a sentence, a theme is easily taken for an object to look for."""
+    try:
+        return bool(context.plan(question, "ask", 1).obstacle)
+    except ModelError:
+        return True
 
 
 def _for_search(context: RunContext, question: Question) -> Query:
