@@ -11,6 +11,8 @@ from seewhy import Request
 from seewhy.core.errors import InputError
 from seewhy.language.parsing import parse
 from seewhy.media.images import decode
+from seewhy.planning.bundled.readings import contradicts
+from seewhy.planning.formatting import as_program
 from seewhy.scene import page_hints
 from seewhy.scene.written_nouns import written_fit, written_objects
 
@@ -64,6 +66,19 @@ def test_a_value_that_is_not_written_is_left_to_the_vlm(engine, models, photo):
     models.plans["What is the total?"] = 'read_value("total")'
     result = engine.ask(photo, "What is the total?")
     assert (result.source, result.fallback_reason) == ("vlm", "nothing could be read for 'total'")
+
+
+@pytest.mark.parametrize(
+    ("question", "draft", "is_contrary"),
+    [
+        ("Which sells least?", "ranked_labels()[0]", True),
+        ("Which sells most?", "ranked_labels()[0]", False),
+        ("Sum of the highest and the lowest?", "max(read_numbers()) - min(read_numbers())", True),
+        ("Is the largest at least 5?", "max(read_numbers()) >= 5", False),
+    ],
+)
+def test_a_draft_that_computes_something_else_is_dropped(question, draft, is_contrary):
+    assert contradicts(as_program(draft, 1), question) is is_contrary
 
 
 def test_a_pdfs_own_text_is_used_and_the_evidence_names_the_page(on, models):

@@ -41,6 +41,7 @@ class Lookup:
         return self._in_row_and_column(label, column) if column else self._field(label)
 
     def _in_row_and_column(self, label: str, column: str) -> Found | None:
+        column = "date" if column == "day" and not mentions(self.layout, column) else column
         layout, kind = self.layout, labels.kind_of(column)
         found = _best(tables.cell_at(layout, label, column), tables.cell_at(layout, column, label))
         if found and (kind not in ("date", "time") or any(map(str.isdecimal, found.value.text))):

@@ -100,6 +100,13 @@ QUANTITY = re.compile(r"^(\d{1,4}) ?[x×@](?![a-z])|^(\d{1,2}) (?=[^\W\d]{2})|(?
 _PAGE = re.compile(
     rf"\bpage (\d{{1,5}}|{'|'.join(NUMBER_WORDS)})\b|\bthe ({'|'.join(ORDINALS)}|last|final) page\b", re.IGNORECASE
 )
+_ARITHMETIC = {
+    "largest": "(?<!at )most|largest|highest|biggest|greatest|longest|tallest|maximum|peak(?:ed)?|priciest",
+    "smallest": "(?<!at )least|smallest|lowest|shortest|fewest|minimum|cheapest",
+    "sum": "sum of|add(?! up to)|combined",
+    "difference": "difference|subtract",
+    "median": "median (?:value|of)",
+}
 _ASKS_FOR_A_NAME = re.compile(r"^who(?:se)?\b|\b(?:name|called|company|shop|store)\b")
 _ASKS_TO_RECKON = re.compile(
     r"\b(?:how many|sum|add|average|mean|difference|ratio|percent\w*|times|together|more|less)\b"
@@ -146,6 +153,12 @@ def page_named(question: str, page_count: int) -> int | None:
         return None
     numbers = NUMBER_WORDS | {word: place for place, word in enumerate(ORDINALS, 1)}
     return int(named[0]) if named[0].isdecimal() else numbers.get(named[0], page_count)
+
+
+def arithmetic_asked(question: str) -> set[str]:
+    """Names what a question's own words ask to be computed. Opposites that are both asked for cancel out."""
+    asked = {name for name, words in _ARITHMETIC.items() if re.search(rf"\b(?:{words})\b", question.lower())}
+    return asked.difference(*(pair for pair in ({"largest", "smallest"}, {"sum", "difference"}) if pair <= asked))
 
 
 def asks_for_a_name(plain_question: str) -> bool:

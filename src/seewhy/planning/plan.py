@@ -1,6 +1,6 @@
 """What a planner gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from seewhy.models.roles import Role
@@ -15,6 +15,8 @@ class Plan:
     """Why the program only passes the question on, if it does."""
     refused: str | None = None
     """Why the sandbox does not accept the program, if it does not."""
+    readings: list[tuple[str, float]] = field(default_factory=list)
+    """Other drafts that only read, each with its probability. On a document they beat a small VLM."""
 
     @property
     def obstacle(self) -> str | None:
