@@ -19,6 +19,8 @@ _MOST_RECOGNISED = 2
 _HOPELESSLY_BEHIND = 14.0
 """A picture that scores this much under the best shows something else altogether."""
 _CHECKS_A_MATCH, _LEAST_CHECKS = 20, 500
+_CHECKS_A_DESCRIBED_MATCH = 3
+"""Few pictures fit a long description, and the embedding puts those first."""
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,8 @@ class Search:
         mentioning = catalogue.mentioning(words)
         fitting = [number for number in scores if comparison.fits.get(number, 0.0) >= 0]
         fitting.sort(key=lambda number: (catalogue.digests[number] not in mentioning, -scores[number]))
-        most = self.most_checked or max(_LEAST_CHECKS, _CHECKS_A_MATCH * self.top)
+        usual = max(_LEAST_CHECKS, _CHECKS_A_MATCH * self.top)
+        most = self.most_checked or (_CHECKS_A_DESCRIBED_MATCH * self.top if self.query.is_description else usual)
         # Small print, and an example's likeness, say nothing of how far behind a match can be.
         if not (self.most_checked or self.query.written or self.example.images) and fitting:
             near = sum(scores[number] > scores[fitting[0]] - _HOPELESSLY_BEHIND for number in fitting)
