@@ -31,15 +31,19 @@ class Pair:
 
 
 def pairs_from_boxes(data: Path, part: str) -> list[Pair]:
-    """Takes from each photo up to two kinds that it has several of, one that it has one of, and two that it lacks."""
+    """Takes from each photo up to two kinds that it has several of, one that it has one of, and two that it lacks.
+
+    People ask about what could be there, so the absent ones are taken from photos of like things.
+    """
     photos, rng, pairs = coco_photos(data, part), random.Random(0), []
-    every_box = [thing.name for things in photos.values() for thing in things]
+    scenes = [{thing.name for thing in things} for things in photos.values()]
     for path, things in photos.items():
         counts = Counter(thing.name for thing in things)
         crowded = {thing.name for thing in things if thing.is_crowd or counts[thing.name] > _MOST_LABELLED}
         kinds = sorted(counts.keys() - crowded)
         several, single = [name for name in kinds if counts[name] > 1], [name for name in kinds if counts[name] == 1]
-        absent = sorted(set(rng.choices([name for name in every_box if name not in counts], k=2)))
+        alike = [scene for scene in scenes if scene & counts.keys() - {"person"} and scene - counts.keys()] or scenes
+        absent = sorted(set(rng.choices([name for scene in alike for name in sorted(scene - counts.keys())], k=2)))
         pairs += [Pair("coco", path, name, counts[name]) for name in (*several[:2], *single[:1], *absent)]
     return pairs
 

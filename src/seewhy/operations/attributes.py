@@ -20,7 +20,7 @@ from seewhy.operations.objects import members_in, salience
 from seewhy.scene import attributes, objects
 from seewhy.scene.written_nouns import written_fit
 
-_LEAST_DESCRIBED = 0.03
+_LEAST_COLORED, _LEAST_DESCRIBED = 0.03, 0.005
 _UNSEEN_FIT = 0.3
 _WRITTEN_RELIABILITY = 0.8
 _SAME_OBJECT_IOU = 0.7
@@ -64,7 +64,7 @@ def _fitting(call: Call, regions: Sequence[Region], description: str, *, must_fi
     if not regions:
         return []
     chances = [_fit(call, region, description) for region in regions]
-    if must_fit and max(chances) >= _LEAST_DESCRIBED:
+    if must_fit and max(chances) >= (_LEAST_COLORED if is_color(description.lower()) else _LEAST_DESCRIBED):
         if max(chances) < 0.5:
             call.rests_on("strained", STRAINED_RELIABILITY)
         # Someone who points with words picks ones that fit their object better than the others.

@@ -25,6 +25,8 @@ _SAME_IOU, _SAME_INSIDE = 0.35, 0.7
 _ALIKE, _ALIKE_ACROSS_TILES = 0.91, 0.85
 _TOO_SMALL_FOR_ONE_LOOK, _TOO_MANY_FOR_ONE_LOOK = 0.002, 100
 _TILES_A_SIDE, _TILE_OVERLAP = 2, 0.03
+_SURE_FROM_NEAR = 0.9
+"""A few blurred members could be many things, so the bar is higher than for the whole."""
 _COUNT_SPREAD = 0.09
 """The scale of the logistic error in the log of a count."""
 
@@ -72,7 +74,8 @@ def _is_made_of(perception: Perception, picture: Picture, member: Box, noun: str
     x0, y0, x1, y1 = member
     near = (max(2 * x0 - x1, 0), max(2 * y0 - y1, 0), min(2 * x1 - x0, picture.width), min(2 * y1 - y0, picture.height))
     question = f"Are these {plural(noun)}?"
-    return sum(asking.chance_of_yes(perception, picture, box, question) for box in (picture.box, near)) > 1
+    looks = ((picture.box, 0.5), (near, _SURE_FROM_NEAR))
+    return any(asking.chance_of_yes(perception, picture, box, question) > bar for box, bar in looks)
 
 
 def _in_tiles(perception: Perception, picture: Picture, noun: str) -> Detections:
