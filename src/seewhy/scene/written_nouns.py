@@ -124,4 +124,4 @@ def written_fit(perception: Perception, picture: Picture, region: Region, descri
     lookup = Lookup(layout)
     found = None if state_named(description) else lookup.verdict(description, "on")
     found = found or lookup.verdict(region.name, description)
-    return found and (0.5 + found.chance / 2 if found.agrees else 0.5 - found.chance / 2)
+    return 0.5 + (found.chance if found.agrees else -found.chance) / 2 if found else None
