@@ -12,7 +12,8 @@ from seewhy.core.errors import InputError
 from seewhy.language.parsing import parse
 from seewhy.media.images import decode
 from seewhy.planning.bundled.readings import contradicts
-from seewhy.planning.formatting import as_program
+from seewhy.planning.formatting import as_program, hand_over_program
+from seewhy.planning.plan import Plan
 from seewhy.scene import page_hints
 from seewhy.scene.written_nouns import written_fit, written_objects
 
@@ -66,6 +67,15 @@ def test_a_value_that_is_not_written_is_left_to_the_vlm(engine, models, photo):
     models.plans["What is the total?"] = 'read_value("total")'
     result = engine.ask(photo, "What is the total?")
     assert (result.source, result.fallback_reason) == ("vlm", "nothing could be read for 'total'")
+
+
+def test_a_doubtful_draft_that_only_reads_is_tried_on_a_document_and_not_on_a_photo(engine, models, photo, tmp_path):
+    drafts = [(as_program(f'read_value("{label}")', 1), 0.2) for label in ("tip", "date")]
+    models.plan = lambda *asked: Plan(hand_over_program(*asked), 0.2, "unsure", readings=drafts)
+    models.lines = (sheet := receipt()).lines_as_read()
+    results = [engine.ask(image, "When was this?") for image in (sheet.saved(tmp_path / "page.png"), photo)]
+    assert [(result.answer, result.source) for result in results] == [("21/02/2025", "program"), ("maybe", "vlm")]
+    assert results[0].confidence < 0.6
 
 
 @pytest.mark.parametrize(

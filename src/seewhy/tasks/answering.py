@@ -18,10 +18,12 @@ from seewhy.language.comparisons import answer_for_copies
 from seewhy.language.parsing import as_statement, parse
 from seewhy.planning.plan import Plan
 from seewhy.planning.requirements import returns_a_truth
+from seewhy.scene.reading import is_a_document
 from seewhy.scene.sameness import are_copies
 from seewhy.tasks.understanding import understood
 
 _MOST_ALTERNATIVES = 5
+_DOUBTFUL_READING = 0.45
 _SURE_OF_COPIES = 0.98
 
 
@@ -131,8 +133,22 @@ def case_for(context: RunContext, question: Question) -> Case:
     except ModelError as error:
         return Case(context, question, obstacle=str(error))
     if plan.obstacle:
-        return Case(context, question, plan, obstacle=plan.obstacle)
-    return Case(context, question, plan, context.execute(plan.program))
+        return _read_instead(context, question, plan) or Case(context, question, plan, obstacle=plan.obstacle)
+    case = Case(context, question, plan, outcome := context.execute(plan.program))
+    return (outcome.execution.error and _read_instead(context, question, plan)) or case
+
+
+def _read_instead(context: RunContext, question: Question, plan: Plan) -> Case | None:
+    """On a document, takes the likeliest of the planner's doubtful drafts that finds what it looks for."""
+    if not (plan.readings and all(is_a_document(context.perception, picture) for picture in context.pictures)):
+        return None
+    for program, probability in plan.readings:
+        outcome = context.execute(program)
+        if not (outcome.execution.error or wrong_type(outcome.execution, question, context.request.task)):
+            trace = outcome.execution.trace
+            trace.reliability = min(trace.reliability, _DOUBTFUL_READING + probability / 2)
+            return Case(context, question, Plan(program, probability), outcome)
+    return None
 
 
 def plan_for(context: RunContext, question: Question, task: str, result: Result) -> Plan:

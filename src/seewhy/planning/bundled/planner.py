@@ -1,6 +1,6 @@
 """The bundled planner: SmolLM2 with our adapter. It hands over what its likeliest programs disagree about."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from seewhy.language import wording
 from seewhy.language.identification import language_of
 from seewhy.language.parsing import as_count
 from seewhy.planning import synthetic
-from seewhy.planning.bundled import notation
+from seewhy.planning.bundled import notation, readings
 from seewhy.planning.bundled.decoding import Writer
 from seewhy.planning.bundled.grammar import grammar_for
 from seewhy.planning.formatting import as_program, hand_over_program
@@ -49,15 +49,17 @@ class BundledPlanner:
         if language_of(question) != "en":
             return handed_over("the planner reads only English")
         meanings = self.meanings(as_count(question) or question, task, image_count)
+        meanings = [meaning for meaning in meanings if not readings.contradicts(meaning.program, question)]
+        others = readings.worth_trying((meaning.program, meaning.probability) for meaning in meanings)
         if not meanings:
             return handed_over("the planner could not put the question into a program")
         if meanings[0].program is None:
             reason = "the question needs more than finding, counting, comparing or reading"
-            return handed_over(reason, meanings[0].probability)
+            return replace(handed_over(reason, meanings[0].probability), readings=others)
         chance = predict(fitted.load_json("planner")["doubt"], doubt_features(meanings))
         if chance < _LEAST_CHANCE[task]:
-            return handed_over("the planner was unsure what the question means", chance)
-        return Plan(meanings[0].program, chance)
+            return replace(handed_over("the planner was unsure what the question means", chance), readings=others)
+        return Plan(meanings[0].program, chance, readings=others)
 
     def meanings(self, question: str, task: str, image_count: int) -> list[Meaning]:
         """Drafts programs until one meaning is nearly sure, and gives the meanings, likeliest first."""
