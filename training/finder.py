@@ -17,7 +17,7 @@ from training.common import coco_photos, json_lines, save
 
 _BOXES_A_NOUN = 30
 _LVIS_WEIGHT = 3
-_SHIFT = 0.4
+_SHIFT = 0.6
 """A box that sits badly on its object still counts it."""
 
 
