@@ -26,7 +26,7 @@ ROOT = Path(__file__).parents[2]
         ("shapes.png", "What color is the smallest circle?", "blue", "program"),
         ("signs.png", "Does the sign say STOP?", "yes", "program"),
         ("signs.png", "Does the sign say SHOP?", "no", "program"),
-        ("signs.png", "Does the green sign say STOP?", "no", "program"),
+        ("signs.png", "Does the red sign say Maple?", "no", "program"),
         ("cat.jpg", "Is the horse asleep?", "no", "vlm"),
         ("cat.jpg coffee.jpg", "The left image contains more cats than the right image.", "yes", "program"),
         ("cat.jpg", "What animal is this?", "cat", "vlm"),
