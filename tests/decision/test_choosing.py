@@ -47,3 +47,10 @@ def test_the_count_of_a_crowd_is_about_right():
     take_program_answer(scoring.program_candidate(outcome, Plan("", 0.5)), outcome, result)
     assert (result.answer, result.value, result.details["alternatives"]) == ("about 100", 100, [])
     assert result.confidence == pytest.approx(0.4)
+
+
+def test_a_small_vlm_does_not_overrule_what_was_read_on_an_object(engine, models, photo):
+    models.vlm_answer, models.yes_chances = ("yes", 0.99), {"": 0.999}
+    models.plans["Does the small cup say stop?"] = 'scene.find("cup").where("small").one().says("stop")'
+    result = engine.ask(photo, "Does the small cup say stop?")
+    assert (result.answer, result.source, models.prompts) == ("no", "program", [])

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from seewhy import Detections, Request
 
@@ -50,3 +51,12 @@ def test_a_sure_detector_needs_no_finder(ask, models, crowd):
 def test_the_answerer_judges_a_description(ask, models, chance, count):
     models.yes_chances = {"Does the dog have a collar?": chance}
     assert ask("How many have one?", 'len(scene.find("dog").where("with a collar"))').value == count
+
+
+def test_a_crowd_that_the_detector_takes_for_one_other_thing_is_counted(engine, models, crowd, tmp_path):
+    models.objects, models.plans["How many?"] = [("bench", (0, 0, 1, 1), 0.99)], 'scene.count("cat")'
+    stripes = np.tile(np.repeat(np.array([30, 220], np.uint8), 4), (192, 24))
+    Image.fromarray(stripes + np.random.default_rng(0).integers(0, 30, stripes.shape, np.uint8)).save(
+        tmp_path / "a.png"
+    )
+    assert engine.ask(tmp_path / "a.png", "How many?").value == 120

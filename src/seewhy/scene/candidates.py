@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from PIL import Image
 
 from seewhy.core.boxes import Region, in_pixels, iou
 from seewhy.core.detections import Detections
@@ -17,6 +18,7 @@ LEAST_CHANCE = 0.02
 _SAME_OBJECT_IOU = 0.8
 _SAME_IN_BOTH_MODELS = 0.5
 _SURE_OF_SOMETHING = 0.9
+_BUSY = 18
 
 
 def _regions(found: Detections, picture: Picture, names: list[str]) -> list[Region]:
@@ -36,9 +38,19 @@ def _calibrated(perception: Perception, picture: Picture, look_count: int) -> De
     return perception.cache.transient(key, lambda: calibration.calibrated(looks, fits, model.capabilities.even_score))
 
 
-def is_detector_lost(perception: Perception, picture: Picture) -> bool:
-    """Tells whether the detector is sure of nothing at all in a picture, as happens before a great crowd."""
-    return bool(_calibrated(perception, picture, 1).scores.max(initial=0) < _SURE_OF_SOMETHING)
+def is_detector_lost(perception: Perception, picture: Picture, classes: frozenset[str]) -> bool:
+    """Tells whether the detector may be facing a great crowd, in which it sees nothing or one other thing."""
+    found, labels = _calibrated(perception, picture, 1), perception.labels()
+    sure = found.label_ids[found.scores >= _SURE_OF_SOMETHING]
+    if len(sure) != 1 or labels[sure[0]] in classes:
+        return len(sure) == 0
+    return perception.cache.get(("contrast", picture.digest), lambda: _usual_contrast(picture)) >= _BUSY
+
+
+def _usual_contrast(picture: Picture) -> float:
+    """Gives the median spread of grey levels within the cells of a 16 by 16 grid."""
+    grey = picture.pixels.convert("L").resize((192, 192), Image.Resampling.BILINEAR, reducing_gap=2)
+    return float(np.median(np.asarray(grey).reshape(16, 12, 16, 12).std(axis=(1, 3))))
 
 
 def detected(perception: Perception, picture: Picture, classes: frozenset[str], look_count: int = 1) -> list[Region]:

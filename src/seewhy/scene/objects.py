@@ -47,8 +47,8 @@ class ObjectSet:
         """The boxes of a crowd, if there are more like things than the candidates hold. Their number is an estimate."""
         if self.method not in _MAY_BE_A_CROWD or self.noun == "object" or emptiness(self.perception, self.picture):
             return []
-        is_overwhelmed = len(self.boxes) >= _CANDIDATES_IN_A_CROWD
-        if self.classes and not (is_overwhelmed or candidates.is_detector_lost(self.perception, self.picture)):
+        is_easy = self.classes and len(self.boxes) < _CANDIDATES_IN_A_CROWD
+        if is_easy and not candidates.is_detector_lost(self.perception, self.picture, self.classes):
             return []
         try:
             crowd = crowds.crowd_of(self.perception, self.picture, self.noun)
