@@ -51,6 +51,6 @@ def test_the_count_of_a_crowd_is_about_right():
 
 def test_a_small_vlm_does_not_overrule_what_was_read_on_an_object(engine, models, photo):
     models.vlm_answer, models.yes_chances = ("yes", 0.99), {"": 0.999}
-    models.plans["Does the small cup say stop?"] = 'scene.find("cup").where("small").one().says("stop")'
-    result = engine.ask(photo, "Does the small cup say stop?")
+    models.plans["Does the red cup say stop?"] = 'scene.find("cup").where("red").one().says("stop")'
+    result = engine.ask(photo, "Does the red cup say stop?")
     assert (result.answer, result.source, models.prompts) == ("no", "program", [])

@@ -55,8 +55,6 @@ def test_the_answerer_judges_a_description(ask, models, chance, count):
 
 def test_a_crowd_that_the_detector_takes_for_one_other_thing_is_counted(engine, models, crowd, tmp_path):
     models.objects, models.plans["How many?"] = [("bench", (0, 0, 1, 1), 0.99)], 'scene.count("cat")'
-    stripes = np.tile(np.repeat(np.array([30, 220], np.uint8), 4), (192, 24))
-    Image.fromarray(stripes + np.random.default_rng(0).integers(0, 30, stripes.shape, np.uint8)).save(
-        tmp_path / "a.png"
-    )
+    blotches = np.random.default_rng(0).integers(0, 256, (32, 32, 3), np.uint8)
+    Image.fromarray(blotches).resize((384, 384), Image.Resampling.BICUBIC).save(tmp_path / "a.png")
     assert engine.ask(tmp_path / "a.png", "How many?").value == 120
