@@ -22,14 +22,12 @@ _USUAL_NAMES = {
 }  # fmt: skip
 
 
-def detections_from(
-    centre_boxes: Array, scores: Array, frame: Array | None = None, least: float = _LEAST_SCORE
-) -> Detections:
+def detections_from(centre_boxes: Array, scores: Array, frame: Array | None) -> Detections:
     """Keeps each likely pair of box and label. `frame` is the part of the network's input that the image took up."""
     boxes = corners_from_centres(centre_boxes)
     if frame is not None:
         boxes = (boxes - np.tile(frame[:2], 2)) / np.tile(frame[2:] - frame[:2], 2)
-    which, labels = np.nonzero(scores >= least)
+    which, labels = np.nonzero(scores >= _LEAST_SCORE)
     found = Detections.of(boxes[which].clip(0, 1), scores[which, labels].clip(0, 1), labels)
     return found[found.areas > 0].best_first()[:_MOST_CANDIDATES]
 
