@@ -8,7 +8,7 @@ from pathlib import Path
 from training.common import json_lines
 
 FOLDER = Path(__file__).with_name("pairs")
-_SETTINGS = {"ask": ("ask", 1), "pair": ("ask", 2), "locate": ("locate", 1)}
+_SETTINGS = {"ask": ("ask", 1), "pair": ("ask", 2), "locate": ("locate", 1), "video": ("video", 1)}
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,12 @@ from seewhy.language.wording import normalise
 
 HAND_OVER = "ask"
 STANDS_ALONE = " same"
+_TAGS = {"locate": "Locate", "video": "Video"}
 _STRING = re.compile(r'" ?([^"]*)"')
 
 
 def prompt_for(question: str, task: str, image_count: int) -> str:
-    tag = "Locate" if task == "locate" else "Images" if image_count > 1 else "Question"
+    tag = _TAGS.get(task, "Images" if image_count > 1 else "Question")
     return f"{tag} {normalise(question, keep_quotes=True)}\n"
 
 

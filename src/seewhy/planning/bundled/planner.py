@@ -23,7 +23,7 @@ _MOST_WORDS = 48
 _MOST_DRAFTS = 4
 _SURE = 0.8
 _SCENES_TO_TRY, _SCENES_TO_COMPARE = 3, 24
-_LEAST_CHANCE = {"ask": 0.5, "locate": 0.1}
+_LEAST_CHANCE = {"ask": 0.5, "video": 0.5, "locate": 0.1}
 """`locate` has only a weak fallback, since the VLM gives no boxes."""
 _ONE_LINE = r"start: /[^\n]{1,400}/"
 
