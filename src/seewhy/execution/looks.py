@@ -26,6 +26,8 @@ class Looks:
     perception: Perception
     pictures: Sequence[Picture]
     is_referring: bool = False
+    grants_premises: bool = False
+    """Whether `the` takes the likeliest box for an object that is not believed to be there."""
     _known: dict[tuple[Any, ...], Any] = field(default_factory=dict)
     _spent: int = 0
     _known_by_page: dict[tuple[int, int], dict[tuple[Any, ...], Any]] = field(default_factory=dict)
