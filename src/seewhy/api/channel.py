@@ -13,10 +13,14 @@ def ask_llm(question: str, long_answer: bool) -> str:
 
 
 class Image:
-    """A handle on one of the scene's images. It holds no pixels."""
+    """A handle on one of the scene's images, on a video or on one of its frames. It holds no pixels."""
 
-    def __init__(self, index: int, width: int, height: int) -> None:
-        self._index, self.width, self.height = index, width, height
+    def __init__(
+        self, index: int, width: int, height: int, time: float | None = None, clip: dict[str, Any] | None = None
+    ) -> None:
+        self._index, self.width, self.height, self._time = index, width, height, time
+        self._clip = clip or {}
+        """Of a video, its `duration` and the `step` between the frames that have indices."""
 
     def __getitem__(self, _: object) -> None:
         raise ValueError("the program was written for several images, but the scene has one")

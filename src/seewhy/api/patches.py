@@ -22,6 +22,7 @@ class ImagePatch:
     name: str
     score: float
     page: int
+    time: float | None
 
     def __init__(
         self,
@@ -31,6 +32,8 @@ class ImagePatch:
         right: float | None = None,
         upper: float | None = None,
     ) -> None:
+        if hasattr(image, "frame_from_index"):  # ViperGPT's programs write ImagePatch(video_segment, -1).
+            image, left = image.frame_from_index(left or 0), None
         self.page, self._quantity = image.page if isinstance(image, ImagePatch) else 0, 1
         if isinstance(image, ImagePatch):
             image = image._image
@@ -38,7 +41,10 @@ class ImagePatch:
             raise ValueError(f"the program was written for one image, but the scene has {len(image)}")
         if not isinstance(image, Image):
             raise TypeError(f"ImagePatch takes the image, not {type(image).__name__}")
+        if image._clip:
+            raise ValueError("ImagePatch takes one of a video's frames, such as VideoSegment(video).at(0)")
         self._image: Image = image
+        self.time = image._time
         self.left = _clamped(left or 0, 0, image.width)
         self.lower = _clamped(lower or 0, 0, image.height)
         self.right = _clamped(image.width if right is None else right, self.left, image.width)

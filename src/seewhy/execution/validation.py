@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from seewhy.api.reference import PATCH_ATTRIBUTES, TERMS, Entry
+from seewhy.api.reference import PATCH_ATTRIBUTES, TERMS, VIDEO_ATTRIBUTES, VIDEO_ENTRIES, VIDEO_TERMS, Entry
 from seewhy.core.errors import RefusedError
 from seewhy.execution.operation import api_entries
 from seewhy.execution.sandbox.namespace import provided_modules, public_names
@@ -57,8 +57,11 @@ def _problems(tree: ast.Module) -> Iterator[tuple[int, str]]:
     modules = provided_modules()
     bound = set(_bound_names(tree))
     names = {*public_names(modules), *bound, "print", *(entry.name for entry in api_entries() if not entry.owner)}
-    methods = {entry.name: entry for entry in api_entries() if entry.owner}
-    api_attributes = {*methods, *PATCH_ATTRIBUTES}
+    methods = [entry for entry in api_entries() if entry.owner]
+    api_attributes = {*PATCH_ATTRIBUTES}
+    if any(isinstance(node, ast.Name) and node.id == "VideoSegment" for node in ast.walk(tree)):
+        methods, api_attributes = methods + VIDEO_ENTRIES, api_attributes | {*VIDEO_ATTRIBUTES}
+    api_attributes |= {method.name for method in methods}
     attributes = (
         api_attributes | {"args"} | {name for owner in (*_VALUE_TYPES, *modules.values()) for name in dir(owner)}
     )
@@ -75,13 +78,15 @@ def _problems(tree: ast.Module) -> Iterator[tuple[int, str]]:
                     yield node.lineno, f"{module}.{name} is not available to programs{_suggestion(name, offered)}"
             case ast.Attribute(attr=name) if name not in attributes:
                 yield node.lineno, f"there is no method or attribute {name!r}{_suggestion(name, api_attributes)}"
-            case ast.Call(func=ast.Attribute(attr=name), args=[ast.Constant(value=str(word)), *_]) if name in methods:
-                if problem := _term_problem(methods[name], word):
+            case ast.Call(func=ast.Attribute(attr=name), args=[ast.Constant(value=str(word)), *_]):
+                if problem := _term_problem([method for method in methods if method.name == name], word):
                     yield node.lineno, problem
 
 
-def _term_problem(method: Entry, word: str) -> str | None:
-    allowed = TERMS.get(method.parameters[0].annotation) if method.parameters else None
-    if allowed is None or word in allowed:
+def _term_problem(namesakes: list[Entry], word: str) -> str | None:
+    kinds = [method.parameters[0].annotation for method in namesakes if method.parameters]
+    allowed = [term for kind in kinds for term in (TERMS | VIDEO_TERMS).get(kind, ())]
+    if not allowed or word in allowed:
         return None
-    return f"{method.name} does not take {word!r}{_suggestion(word, allowed) or '; it takes ' + ', '.join(allowed)}"
+    hint = _suggestion(word, allowed) or f"; it takes {', '.join(allowed)}"
+    return f"{namesakes[0].name} does not take {word!r}{hint}"

@@ -6,6 +6,7 @@ import itertools
 import json
 import keyword
 import re
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -18,7 +19,9 @@ ON_THE_SCENE = (
 )  # fmt: skip
 """The methods that a planned expression may call with no owner."""
 _READING = ("read_text", "says", "read_value", "read_number")
-_NAMING_A_NOUN = ("find", "the", "count", "bearer")
+_NAMING_A_NOUN = ("find", "the", "count", "bearer", "tracks")
+_GIVING_TRACKS = ("tracks", "going", "moving", "still")
+_GIVING_A_TIME = ("first", "last", "peak")
 _YIELDING = {"find_text": "word", "read_numbers": "number"}
 _LOOPS = (ast.ListComp, ast.GeneratorExp, ast.Lambda)
 _RESERVED = {
@@ -28,6 +31,7 @@ _RESERVED = {
     "images",
     "scene",
     "scenes",
+    "video",
     "most_common",
     "least_common",
     "distance",
@@ -39,9 +43,11 @@ _RESERVED = {
 }
 
 
-def _function(body: list[str], image_count: int) -> str:
+def _function(body: list[str], image_count: int, *, is_video: bool = False) -> str:
     opening = ["def execute_command(image):", "scene = ImagePatch(image)"]
-    if image_count > 1:
+    if is_video:
+        opening = ["def execute_command(video):", "video = VideoSegment(video)"]
+    elif image_count > 1:
         opening = ["def execute_command(images):", f"scenes = image_patches(images, {image_count})"]
     return "\n    ".join(opening + body) + "\n"
 
@@ -80,19 +86,37 @@ def _method(node: ast.AST) -> str:
     return node.func.attr if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) else ""
 
 
+def _is_on_the_video(node: ast.AST) -> bool:
+    """Tells a call on the video or a part of it from its namesake on patches."""
+    owner: Any = node.func.value if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) else None
+    if isinstance(owner, ast.Name):
+        return owner.id == "video"
+    return _method(owner) in ("before", "after", "between") and _is_on_the_video(owner)
+
+
 class _Completer(ast.NodeTransformer):
     """Gives ownerless calls the scene, and a comprehension whose methods are called the class that has them.
 
     "The sign" that is read becomes the sign that bears text.
     """
 
+    _scene = "scene"
+
     def visit_Name(self, node: ast.Name) -> ast.AST:
-        return ast.Attribute(ast.Name("scene"), node.id) if node.id in ON_THE_SCENE else node
+        return ast.Attribute(ast.Name(self._scene), node.id) if node.id in ON_THE_SCENE else node
+
+    def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
+        outer = self._scene
+        self._scene = "f" if [argument.arg for argument in node.args.args] == ["f"] else outer
+        self.generic_visit(node)
+        self._scene = outer
+        return node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         self.generic_visit(node)
         if isinstance(node.value, ast.ListComp):
-            node.value = ast.Call(ast.Name("Patches"), [node.value], [])
+            is_of_tracks = ast.unparse(node.value.elt) == "t"
+            node.value = ast.Call(ast.Name("Tracks" if is_of_tracks else "Patches"), [node.value], [])
         match node:
             case ast.Attribute(value=ast.Call(func=ast.Attribute(attr="the") as owner), attr=name) if name in _READING:
                 owner.attr = "bearer"
@@ -116,12 +140,19 @@ class _Namer(ast.NodeTransformer):
             return ast.Name(self._variables.get(node.id, node.id))
         method = _method(node)
         is_one = method in _methods_giving("ImagePatch")
-        if not (is_one or method == "count" or method in _methods_giving("Patches")):
+        if _is_on_the_video(node) and method != "tracks":
+            name = {"when": _name_of_times(node), "at": "moment"}.get(method)
+        elif is_one or method == "best_view":
+            name = self._noun_of(node)
+        else:
+            is_many = method in ("count", *_GIVING_TRACKS, *_methods_giving("Patches"))
+            name = plural(self._noun_of(node)) if is_many else None
+        if name is None:
             return self.generic_visit(node)
-        noun, is_bound = self._noun_of(node), any(_uses(node, name) for name in self._variables)
+        is_bound = any(_uses(node, variable) for variable in self._variables)
         # What may raise stays where it is if the answer may not need it.
         must_stay = self._is_conditional and any(
-            _method(part) in _methods_giving("ImagePatch") for part in ast.walk(node)
+            _method(part) in (*_GIVING_A_TIME, *_methods_giving("ImagePatch")) for part in _outside_frames(node)
         )
         link: Any = node
         while _method(link):
@@ -132,7 +163,7 @@ class _Namer(ast.NodeTransformer):
         if source not in self.lines:
             if is_bound or must_stay:
                 return node
-            self.lines[source] = self._unused(noun if is_one else plural(noun))
+            self.lines[source] = self._unused(name)
         return ast.Name(self.lines[source])
 
     def _in_branches(self, node: ast.BoolOp | ast.IfExp) -> ast.AST:
@@ -149,8 +180,9 @@ class _Namer(ast.NodeTransformer):
     def _in_loop(self, node: ast.ListComp | ast.GeneratorExp | ast.Lambda) -> ast.AST:
         outer = dict(self._variables)
         if isinstance(node, ast.Lambda):
-            [argument] = node.args.args
-            self._variables[argument.arg] = argument.arg = self._unused("each")
+            for argument in node.args.args:
+                name = self._unused("frame" if argument.arg == "f" else "each")
+                self._variables[argument.arg] = argument.arg = name
             node.body = self.visit(node.body)
         else:
             for loop in node.generators:
@@ -182,14 +214,33 @@ class _Namer(ast.NodeTransformer):
         )
 
 
+def _name_of_times(when: Any) -> str:
+    """Names the times of a condition after its first noun: `with_dog`, `without_dog`, or else `dog_times`."""
+    condition: Any = when.args[0].body if when.args and isinstance(when.args[0], ast.Lambda) else when
+    is_denied = isinstance(condition, ast.UnaryOp)
+    nouns = re.findall(r"\.(?:find|the|count|exists|bearer)\('([^']+)'", ast.unparse(condition))
+    if nouns and _method(condition.operand if is_denied else condition) == "exists":
+        return f"{'without' if is_denied else 'with'} {nouns[0]}"
+    return f"{'other ' * is_denied}{''.join(nouns[:1])} times"
+
+
+def _outside_frames(node: ast.AST) -> Iterator[ast.AST]:
+    """Walks a node, but for the conditions of `when`, in which a missing object raises nothing."""
+    yield node
+    for child in ast.iter_child_nodes(node):
+        if not (_method(node) == "when" and isinstance(child, ast.Lambda)):
+            yield from _outside_frames(child)
+
+
 def _uses(node: ast.AST, name: str) -> bool:
     return any(isinstance(part, ast.Name) and part.id == name for part in ast.walk(node))
 
 
 def as_program(expression: str, image_count: int) -> str:
-    namer = _Namer()
-    result = _source(namer.visit(_Completer().visit(ast.parse(expression, mode="eval").body)))
+    namer, tree = _Namer(), ast.parse(expression, mode="eval").body
+    is_video = _uses(tree, "video")
+    result = _source(namer.visit(_Completer().visit(tree)))
     lines = [f"{name} = {source}" for source, name in namer.lines.items()]
     if lines and lines[-1].startswith(f"{result} = "):
         result = lines.pop().partition(" = ")[2]
-    return _function([*lines, f"return {result}"], image_count)
+    return _function([*lines, f"return {result}"], image_count, is_video=is_video)

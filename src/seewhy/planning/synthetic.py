@@ -7,20 +7,27 @@ from functools import lru_cache
 from typing import Any
 
 from seewhy.api.channel import CHANNEL, Image
+from seewhy.api.moments import Seconds
+from seewhy.api.video import Times
 from seewhy.core.errors import NotFoundError
 from seewhy.execution.operation import stubs
 from seewhy.execution.sandbox.namespace import Notes, fresh_namespace
 from seewhy.execution.sandbox.policy import ENTRY_POINT, compile_program
 from seewhy.language.colors import EVERYDAY_WORDS
 from seewhy.language.descriptions import content_stems
+from seewhy.planning.lifting import is_for_video, lifted
+from seewhy.planning.synthetic_video import Film
 from seewhy.scene import layout
 
 _SIDE = 1000
 _WHOLE = (0, 0, _SIDE, _SIDE)
 _USUAL_COUNTS = (0, 1, 1, 2, 2, 3, 4, 5)
 _MOST_OBJECTS, _MOST_CALLS = 14, 3000
-_NOUN = re.compile(r'\.(?:find|the|bearer|count|exists)\("([^"]+)"\)')
-_LIST_OF_NOUNS = re.compile(r"\[([^\]]+)\], key=\w+\.count")
+_MOST_TIMES = 8
+_ABSENCES = (0, 8, 50)
+"""Further zeros among a video's counts, so that a thing may be there always, at times or never."""
+_NOUN = re.compile(r'\.(?:find|the|bearer|count|exists|tracks)\("([^"]+)"\)')
+_LIST_OF_NOUNS = re.compile(r"\[([^\]]+)\], key=(?:\w+\.count|lambda)")
 Thing = dict[str, Any]
 
 
@@ -177,15 +184,17 @@ def _patches(things: list[Thing]) -> dict[str, Any]:
 
 
 def _comparable(value: Any) -> Any:
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | Times):
         return [_comparable(item) for item in value]
     if isinstance(value, str):
         return content_stems(value) or value
-    return float(value) if type(value) in (int, float) else repr(value)
+    return float(value) if type(value) in (int, float, Seconds) else repr(value)
 
 
 def answers_of(program: str, context: str, image_count: int, scene_count: int) -> list[Any]:
     """Runs a program on scenes made for the words of `context`. None stands for a missing object.
+
+    If `context` is about a video, so are the scenes, and a program about a photo is lifted as it would be in use.
 
     The program runs in this process, so it must be one that the grammar allows, or the project's own.
     """
@@ -194,10 +203,18 @@ def answers_of(program: str, context: str, image_count: int, scene_count: int) -
     stated = {int(number) for number in re.findall(r"\b\d\d?\b", context)}
     counts = [*_USUAL_COUNTS, *(near for number in stated for near in (number, number + 1) if near <= _MOST_OBJECTS)]
     colors = sorted({"red", "blue", *(word for word in EVERYDAY_WORDS if word in context)})
-    entry, images = _entry_point(program), [Image(index, _SIDE, _SIDE) for index in range(image_count)]
+    is_video = is_for_video(context)
+    entry = _entry_point(lifted(program) if is_video else program)
+    times = [float(number) for number in re.findall(r"\b\d+(?:\.\d+)?\b", context)][:_MOST_TIMES]
     answers: list[Any] = []
     for seed in range(scene_count):
-        CHANNEL.set(_Scene(seed, nouns, counts, colors))
+        if is_video:
+            scene = _Scene(seed, nouns, counts + [0] * _ABSENCES[seed % len(_ABSENCES)], colors)
+            CHANNEL.set(film := Film(scene, _SIDE, seed, times))
+            images = [film.handle]
+        else:
+            CHANNEL.set(_Scene(seed, nouns, counts, colors))
+            images = [Image(index, _SIDE, _SIDE) for index in range(image_count)]
         try:
             answers.append(_comparable(entry(images if image_count > 1 else images[0])))
         except (NotFoundError, ZeroDivisionError, ValueError):

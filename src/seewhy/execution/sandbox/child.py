@@ -92,7 +92,7 @@ def _failure(error: BaseException) -> dict[str, Any]:
 
 def _run(source: str, sizes: list[list[int]], stubs: list[tuple[str, str]]) -> None:
     notes = Notes()
-    images = [Image(index, *size) for index, size in enumerate(sizes)]
+    images = [Image(index, width, height) for index, (width, height) in enumerate(sizes)]
     try:
         namespace = fresh_namespace(notes, stubs)
         exec(_compiled(source), namespace)

@@ -14,6 +14,8 @@ from seewhy.api.functions import FUNCTIONS
 from seewhy.api.numeric import numpy_subset
 from seewhy.api.patches import ImagePatch, Patches
 from seewhy.api.stubs import install
+from seewhy.api.tracks import Tracks
+from seewhy.api.video import VideoSegment
 from seewhy.core.errors import NotFoundError
 from seewhy.execution.sandbox import limits
 
@@ -87,7 +89,7 @@ def provided_modules() -> dict[str, SimpleNamespace]:
 
 
 def public_names(modules: dict[str, SimpleNamespace]) -> dict[str, Any]:
-    api: tuple[Callable[..., Any], ...] = (ImagePatch, Patches, NotFoundError, *FUNCTIONS)
+    api: tuple[Callable[..., Any], ...] = (ImagePatch, Patches, VideoSegment, Tracks, NotFoundError, *FUNCTIONS)
     return (
         {name: getattr(builtins, name) for name in _BUILTINS.split()}
         | {member.__name__: member for member in api}
