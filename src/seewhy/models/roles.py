@@ -7,7 +7,9 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 from PIL.Image import Image
 
 from seewhy.core.arrays import Array
+from seewhy.core.boxes import Box
 from seewhy.core.detections import Detections
+from seewhy.core.poses import Pose
 from seewhy.core.text import TextLine as TextLine
 
 Model = TypeVar("Model")
@@ -48,6 +50,24 @@ class Matcher(Protocol):
 class DepthEstimator(Protocol):
     def estimate(self, image: Image) -> Array:
         """Gives a map of any size in which larger is farther, and ratios are roughly those of distances."""
+
+
+class Segmenter(Protocol):
+    """Outlines things. A mask is a map of any size over the whole image, with the log-odds of being inside."""
+
+    def encode_for_masks(self, image: Image) -> list[Array]:
+        """Computes what the other methods need of an image, whatever is outlined."""
+
+    def mask_in(self, encoded: Sequence[Array], shares: Box) -> Array:
+        """Outlines the object in a box, whose corners are shares of the image's sides."""
+
+    def masks_at(self, encoded: Sequence[Array], shares: tuple[float, float]) -> list[tuple[Array, float]]:
+        """Outlines what a point may belong to, and gives each mask's quality from 0 to 1."""
+
+
+class PoseEstimator(Protocol):
+    def pose_in(self, image: Image, box: Box) -> Pose:
+        """Gives the pose of the person or thing in a box. The box and the keypoints are in the image's pixels."""
 
 
 class TextReader(Protocol):
@@ -108,6 +128,8 @@ DETECTOR = Role[Detector]("detector", "finds common objects")
 FINDER = Role[Finder]("finder", "finds any other noun")
 MATCHER = Role[Matcher]("matcher", "compares crops with words")
 DEPTH = Role[DepthEstimator]("depth", "tells near from far")
+SEGMENTER = Role[Segmenter]("segmenter", "outlines objects and regions")
+POSE = Role[PoseEstimator]("pose", "finds joints, and which way things face")
 TEXT = Role[TextReader]("text", "reads text")
 VLM = Role[VisionLanguageModel]("vlm", "answers when code cannot")
 ANSWERER = Role[Answerer]("answerer", "gives quick, short answers")
