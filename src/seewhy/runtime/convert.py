@@ -4,12 +4,13 @@ import json
 import pkgutil
 import sys
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 
 from seewhy.core.errors import one_line
-from seewhy.runtime.bundle import FLOAT32_MARK, ExportedBundle, import_openvino
+from seewhy.runtime.bundle import FLOAT32_MARK, IS_X86, ExportedBundle, import_openvino
 from seewhy.runtime.failures import is_passing
 from seewhy.runtime.graphs import Graph, Recipe
 from seewhy.runtime.recipes import build
@@ -36,8 +37,24 @@ def convert(recipe: Recipe, source: Path, folder: Path) -> None:
             import nncf
 
             model = nncf.compress_weights(model, mode=nncf.CompressWeightsMode.INT8_ASYM)
+        if graph.eight_bit_part and IS_X86:
+            model = _quantised(model, graph)
         openvino.save_model(model, folder / f"{name}.xml")
         _settle_precision(folder, name, graph)
+
+
+def _quantised(model: Any, graph: Graph) -> Any:
+    import nncf
+
+    inputs = nncf.Dataset([[value.numpy() for value in values] for values in graph.typical_inputs])
+    return nncf.quantize(
+        model,
+        inputs,
+        subset_size=len(graph.typical_inputs),
+        ignored_scope=nncf.Scope(patterns=[f"^(?!.*{graph.eight_bit_part})"]),
+        # Without VNNI, a processor's sums of eight-bit products overflow unless the weights keep to seven bits.
+        advanced_parameters=nncf.AdvancedQuantizationParameters(overflow_fix=nncf.OverflowFix.ENABLE),
+    )
 
 
 def _settle_precision(folder: Path, name: str, graph: Graph) -> None:
@@ -56,7 +73,7 @@ def _settle_precision(folder: Path, name: str, graph: Graph) -> None:
 
 
 def _check(folder: Path, name: str, graph: Graph) -> None:
-    inputs = graph.examples[-1]
+    inputs = (graph.typical_inputs or graph.examples)[-1]
     outputs = ExportedBundle(folder).run(name, *(value.numpy() for value in inputs))
     for ours, theirs in zip(outputs, graph.module(*inputs), strict=True):
         cosine = float(

@@ -16,6 +16,10 @@ class Graph:
     examples: list[Tensors]
     """Inputs to trace with. A size is dynamic where the first and the last differ in it."""
     eight_bit_weights: bool = False
+    eight_bit_part: str = ""
+    """Names a submodule that also computes in eight bits, where the processor gains by that."""
+    typical_inputs: list[Tensors] = field(default_factory=list)
+    """Real inputs, which give the ranges of that part's values."""
 
 
 @dataclass

@@ -1,13 +1,15 @@
 """The torch parts that back ends' recipes share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
+from PIL import Image, ImageEnhance
 
 from seewhy.runtime.graphs import Built, Graph, Recipe, Tensors
+from seewhy.runtime.pixels import as_input
 
 
 class Network(torch.nn.Module):
@@ -27,6 +29,16 @@ def pretrained(auto_class: str, source: Path) -> Any:
 def smooth_images(*sizes: tuple[int, int]) -> list[Tensors]:
     """Smooth random pictures: on pixel noise, a network's outputs are too unstable to compare."""
     return [(torch.nn.functional.interpolate(torch.rand(1, 3, 6, 6), size, mode="bilinear"),) for size in sizes]
+
+
+def typical_images(photos: Iterable[Path], facts: dict[str, Any]) -> list[Tensors]:
+    """Gives each photo large and small, plain and with more contrast, as a network's input."""
+    return [
+        (torch.from_numpy(as_input(ImageEnhance.Contrast(photo).enhance(contrast), facts, size, smooth=True)),)
+        for photo in map(Image.open, photos)
+        for contrast in (1.5, 1)
+        for size in ((224, 160), (448, 320))
+    ]
 
 
 def preprocessing_of(source: Path) -> dict[str, Any]:
