@@ -1,6 +1,7 @@
 """DETR, and any other transformers detector with fixed classes."""
 
 from dataclasses import replace
+from importlib.resources import files as package_files
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ from seewhy.backends.detectors import FixedClassDetector
 from seewhy.models.backend import Backend, Capabilities, architecture
 from seewhy.models.roles import DETECTOR
 from seewhy.runtime.graphs import Built, Graph, Tensors
+
+_PHOTOS = tuple(sorted(Path(str(package_files("seewhy.sample_images"))).glob("*.jpg")))
 
 
 def export_detector(source: Path) -> Built:
@@ -27,7 +30,10 @@ def export_detector(source: Path) -> Built:
 
     facts = recipes.preprocessing_of(source) | {"labels": labels, "any_size": model.config.model_type == "detr"}
     sizes = [(320, 448), (416, 288)] if facts["any_size"] else [facts["size"][::-1]]
-    return Built({"detect": Graph(recipes.Network(model, detect), recipes.smooth_images(*sizes))}, facts=facts)
+    graph = Graph(recipes.Network(model, detect), recipes.smooth_images(*sizes))
+    if model.config.model_type == "detr":
+        graph.eight_bit_part, graph.typical_inputs = "backbone", recipes.typical_images(_PHOTOS, facts)
+    return Built({"detect": graph}, facts=facts)
 
 
 BACKEND = Backend(
@@ -38,6 +44,7 @@ BACKEND = Backend(
     accepts=lambda name, files: architecture(files) in ("detr", "yolos"),
     # A softmax over the classes gives high scores even to poor boxes.
     capabilities=Capabilities(even_score=0.9),
+    exported_with=_PHOTOS,
 )
 SUCCESSORS = replace(
     BACKEND,
