@@ -64,8 +64,12 @@ class RunContext:
             self.note(f"Kept corrections were not consulted: {error}")
             return None
 
-    def execute(self, program: str, *, is_referring: bool = False, grants_premises: bool = False) -> Outcome:
-        return execute(self.sandbox, program, Looks(self.perception, self.pictures, is_referring, grants_premises))
+    def execute(
+        self, program: str, *, is_referring: bool = False, grants_premises: bool = False, options: tuple[str, ...] = ()
+    ) -> Outcome:
+        return execute(
+            self.sandbox, program, Looks(self.perception, self.pictures, is_referring, grants_premises, options)
+        )
 
     def ask_vlm(self, question: Question) -> VlmAnswer:
         """Asks about the whole scene. The answerer takes part where it can help, unless the mode is `vlm`."""

@@ -12,7 +12,7 @@ from seewhy.api.tracks import Course, Rank, Track, Tracks
 from seewhy.api.video import Times, VideoSegment
 
 TERMS: dict[str, tuple[str, ...]] = {
-    name: get_args(getattr(terms, name)) for name in ("Relation", "Side", "Edge", "Order")
+    name: get_args(getattr(terms, name)) for name in ("Relation", "Side", "Way", "Edge", "Order")
 }
 VIDEO_TERMS: dict[str, tuple[str, ...]] = {"Course": get_args(Course), "Rank": get_args(Rank)}
 PATCH_ATTRIBUTES = tuple(ImagePatch.__annotations__)

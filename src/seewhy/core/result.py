@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self, TypedDict
 
 from seewhy.core.errors import InputError, ModelSettingError, SeewhyError
+from seewhy.core.masks import RunLengths
 from seewhy.core.request import Request
 from seewhy.core.steps import Step
 
@@ -78,6 +79,8 @@ class Result:
     details: Details = field(default_factory=lambda: Details())
     value: Value = None
     """The answer as data, the same in every language."""
+    masks: list[RunLengths] = field(default_factory=list)
+    """Those of the first `boxes`, if they were asked for."""
 
     @classmethod
     def for_request(cls, request: Request) -> Self:

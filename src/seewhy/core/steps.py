@@ -17,6 +17,11 @@ class RegionJson(TypedDict):
 
 class Mark(RegionJson):
     kept: bool
+    outline: NotRequired[list[list[int]]]
+    """Its mask, as `core.masks.polygons` gives it."""
+    keypoints: NotRequired[dict[str, list[int]]]
+    facing_degrees: NotRequired[int]
+    """Clockwise as seen from above; 0 is away from the camera."""
 
 
 class Step(TypedDict):

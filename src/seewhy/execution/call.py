@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from seewhy.core.boxes import Region
-from seewhy.core.steps import Step
+from seewhy.core.steps import Mark, Step
 from seewhy.execution.looks import Looks
 from seewhy.execution.sampling import Sample
 from seewhy.execution.trace import Trace
@@ -18,6 +18,10 @@ STRAINED_RELIABILITY = 0.5
 """Of taking an object that more likely does not fit the words."""
 _LEAST_REFERENT = 0.1
 _MOST_REJECTED_SHOWN = 100
+
+
+def mark_of(region: Region, *, kept: bool) -> Mark:
+    return cast(Mark, {**region.as_json(), "kept": kept})
 
 
 @dataclass(frozen=True)
@@ -69,10 +73,7 @@ class Call:
         chosen = set(range(len(regions)) if kept is None else kept)
         self.step["result"] = result
         self.step["boxes"] = [
-            {
-                **(region if chances is None else replace(region, score=chances[place])).as_json(),
-                "kept": place in chosen,
-            }
+            mark_of(region if chances is None else replace(region, score=chances[place]), kept=place in chosen)
             for place, region in enumerate(regions)
             if place in chosen or place < _MOST_REJECTED_SHOWN
         ]

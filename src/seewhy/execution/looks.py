@@ -28,6 +28,8 @@ class Looks:
     is_referring: bool = False
     grants_premises: bool = False
     """Whether `the` takes the likeliest box for an object that is not believed to be there."""
+    options: tuple[str, ...] = ()
+    """The answers that the question offers."""
     _known: dict[tuple[Any, ...], Any] = field(default_factory=dict)
     _spent: int = 0
     _known_by_page: dict[tuple[int, int], dict[tuple[Any, ...], Any]] = field(default_factory=dict)

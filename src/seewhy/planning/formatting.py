@@ -15,7 +15,7 @@ from seewhy.language.phrasing import plural
 
 ON_THE_SCENE = (
     "find", "the", "count", "exists", "says", "read_text", "find_text", "read_value", "read_number", "value_is",
-    "days_between", "read_values", "read_numbers", "read_labels", "ranked_labels", "label_of",
+    "days_between", "read_values", "read_numbers", "read_labels", "ranked_labels", "label_of", "share_of",
 )  # fmt: skip
 """The methods that a planned expression may call with no owner."""
 _READING = ("read_text", "says", "read_value", "read_number")

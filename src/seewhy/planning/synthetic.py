@@ -10,9 +10,11 @@ from seewhy.api.channel import CHANNEL, Image
 from seewhy.api.moments import Seconds
 from seewhy.api.video import Times
 from seewhy.core.errors import NotFoundError
+from seewhy.core.poses import POSTURES
 from seewhy.execution.operation import stubs
 from seewhy.execution.sandbox.namespace import Notes, fresh_namespace
 from seewhy.execution.sandbox.policy import ENTRY_POINT, compile_program
+from seewhy.language.bodies import DIRECTIONS, FACINGS, Claim, claim_in
 from seewhy.language.colors import EVERYDAY_WORDS
 from seewhy.language.descriptions import content_stems
 from seewhy.planning.lifting import is_for_video, lifted
@@ -28,6 +30,10 @@ _ABSENCES = (0, 8, 50)
 """Further zeros among a video's counts, so that a thing may be there always, at times or never."""
 _NOUN = re.compile(r'\.(?:find|the|bearer|count|exists|tracks)\("([^"]+)"\)')
 _LIST_OF_NOUNS = re.compile(r"\[([^\]]+)\], key=(?:\w+\.count|lambda)")
+_OF_BODIES = (
+    "facing", "heading", "posture", "raised_hands", "hand_holding", "direction_from", "mask_area", "share", "share_of",
+    "covered_by",
+)  # fmt: skip
 Thing = dict[str, Any]
 
 
@@ -71,13 +77,43 @@ class _Scene:
                 return stem == self._color(thing)
             return stem == thing["name"] or self._random(thing["box"], stem) < (0.15 if stem in self._nouns else 0.6)
 
+        match claim_in(words):
+            case Claim("posture", posture):
+                return self._of_body("posture", thing) == posture
+            case Claim("facing", way):
+                return way in self._of_body("facing", thing)
+            case Claim("raised", hand):
+                raised = self._of_body("raised_hands", thing)
+                return {"any": bool(raised), "one": len(raised) == 1, "both": len(raised) == 2}.get(
+                    hand, hand in raised
+                )
         return all(map(holds, content_stems(words)))
+
+    def _of_body(self, operation: str, owner: Thing, *others: Any) -> Any:
+        """Makes up a pose, a direction or a share of the picture."""
+        box, key = owner["box"], [other["box"] if isinstance(other, dict) else content_stems(other) for other in others]
+        share = round(self._random(box, key, "share") / 2, 3)
+        return {
+            "facing": self._one_of(FACINGS, box, "facing"),
+            "heading": self._one_of(DIRECTIONS, box, "facing"),
+            "posture": self._one_of(POSTURES, box, "posture"),
+            "raised_hands": [side for side in ("left", "right") if self._random(box, "raised", side) < 0.4],
+            "hand_holding": self._one_of(("left", "right"), box, key),
+            "direction_from": self._one_of(DIRECTIONS, box, key),
+            "mask_area": round(share * _SIDE**2),
+            **dict.fromkeys(("share", "share_of", "covered_by"), share),
+        }[operation]
 
     def _depth(self, box: Sequence[float]) -> float:
         return 1 + self._random(list(box), "depth")
 
     def _is_related(self, thing: Thing, relation: str, others: Any) -> bool:
         def holds(a: Any, b: Any) -> bool:
+            if relation == "overlapping":
+                return self._random(*sorted((a, b)), relation) < 0.4
+            if relation.startswith("facing"):
+                direction = self._of_body("direction_from", {"box": b}, {"box": a})
+                return ("front" if relation == "facing" else "back") in direction
             # Random boxes seldom touch, so contact is drawn by chance.
             if relation in ("on", "inside", "touching", "containing"):
                 pair = {"containing": (b, a), "touching": sorted((a, b))}.get(relation, (a, b))
@@ -107,9 +143,13 @@ class _Scene:
             "at": lambda thing: layout.side_chance(rest[0], thing["box"], _WHOLE) > 0.5,
             "between": lambda thing: layout.between_chance(thing["box"], rest[0]["box"], rest[1]["box"]) > 0.2,
             "touching_edge": lambda thing: self._random(thing["box"], *rest) < 0.5,
+            "on_side_of": lambda thing: thing != rest[0] and rest[1] in self._of_body("direction_from", thing, rest[0]),
         }
         negated = {"where_not": "where", "not_related": "related", "clear_of_edge": "touching_edge"}
         of_one = {"matches": "where", "is_related": "related", "is_at": "at", "is_between": "between", "all": "where"}
+        of_one["is_on_side_of"] = "on_side_of"
+        if operation in _OF_BODIES:
+            return {"value": self._of_body(operation, owner, *rest)}
         if operation in of_one:
             return {"value": all(map(tests[of_one[operation]], _some(_listed(owner))))}
         if operation in tests or operation in negated:
