@@ -9,6 +9,7 @@ from seewhy.backends import (
     owl,
     planner,
     rapidocr,
+    sam,
     siglip,
     smollm,
     smolvlm,
@@ -21,7 +22,7 @@ from seewhy.plugins import Register, hookimpl
 
 @hookimpl
 def register_backends(register: Register) -> None:
-    seeing = (yolo, detr, owl, siglip, depth_anything, dinov2, smolvlm, blip, rapidocr)
+    seeing = (yolo, detr, owl, siglip, depth_anything, dinov2, sam, smolvlm, blip, rapidocr)
     for module in (planner, *seeing, smollm, translator):
         register(module.BACKEND)
     register(smollm.LARGE_BACKEND)

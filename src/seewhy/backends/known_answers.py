@@ -5,6 +5,7 @@ from importlib.resources import files
 import numpy as np
 from PIL.Image import Image
 
+from seewhy.core.boxes import in_pixels
 from seewhy.media.images import open_picture
 from seewhy.models.roles import (
     Answerer,
@@ -13,10 +14,14 @@ from seewhy.models.roles import (
     Finder,
     LanguageModel,
     Matcher,
+    PoseEstimator,
+    Segmenter,
     TextReader,
     View,
     VisionLanguageModel,
 )
+
+_ASTRONAUT = (0.04, 0.03, 0.72, 1.0)
 
 
 def _sample(name: str) -> Image:
@@ -44,6 +49,19 @@ def puts_the_astronaut_in_front(estimator: DepthEstimator) -> bool:
     return bool(
         np.median(depths[height // 2 :, width // 5 : width // 2]) < np.median(depths[: height // 3, 2 * width // 3 :])
     )
+
+
+def outlines_the_astronaut(segmenter: Segmenter) -> bool:
+    mask = segmenter.mask_in(segmenter.encode_for_masks(_sample("astronaut.jpg")), _ASTRONAUT) > 0
+    height, width = mask.shape
+    return bool(mask[height * 2 // 3, width // 3] and not mask[height // 5, width // 5])
+
+
+def finds_the_astronauts_face(estimator: PoseEstimator) -> bool:
+    image = _sample("astronaut.jpg")
+    pose = estimator.pose_in(image, in_pixels(_ASTRONAUT, (0, 0, *image.size)))
+    is_on_her_nose = abs(pose.point("nose") / image.width - (0.44 + 0.25j)) < 0.06
+    return is_on_her_nose and pose.point("left_shoulder").real > pose.point("right_shoulder").real
 
 
 def names_the_cat(vlm: VisionLanguageModel) -> bool:

@@ -10,6 +10,7 @@ from seewhy.core.errors import NotFoundError, OutOfReachError, ProgramError
 from seewhy.execution.call import Call
 from seewhy.execution.operation import Regions, operation
 from seewhy.models.roles import DEPTH
+from seewhy.operations import masks, viewpoints
 from seewhy.scene import drawings, layout
 
 
@@ -33,6 +34,14 @@ def _others(regions: Regions, kept: list[int]) -> list[int]:
     return [place for place in range(len(regions)) if place not in kept]
 
 
+def _chance(call: Call, relation: str, a: Region, b: Region) -> float:
+    if relation == "overlapping":
+        return masks.chance_of_overlap(call, a, b)
+    if relation in viewpoints.RELATIONS:
+        return viewpoints.chance_of_relation(call, relation, a, b)
+    return layout.relation_chance(relation, a.box, b.box, None if call.is_drawing(a) else _depth_of(call, a))
+
+
 def _related(
     call: Call, regions: list[Region], relation: str, given: Region | Regions, *, must_fit: bool = False
 ) -> list[int]:
@@ -42,12 +51,11 @@ def _related(
     if relation in layout.DEPTH_RELATIONS:
         _need_depth(call, regions[0])
     _seen_by_the_viewer(call, layout.evidence_for(relation), *((*regions, *others) if others else ()))
-    depth = None if call.is_drawing(regions[0]) else _depth_of(call, regions[0])
-    chances = [
-        max((layout.relation_chance(relation, a.box, b.box, depth) for b in others if a.box != b.box), default=0.0)
-        for a in regions
-    ]
-    return call.sift(regions, chances, relation, [other.name for other in others[:1]], must_fit=must_fit)
+    chances = [max((_chance(call, relation, a, b) for b in others if a.box != b.box), default=0.0) for a in regions]
+    kept = call.sift(regions, chances, relation, [other.name for other in others[:1]], must_fit=must_fit)
+    if relation in viewpoints.RELATIONS and others:
+        viewpoints.show_facings(call, regions)
+    return kept
 
 
 @operation("ImagePatch")
