@@ -1,8 +1,11 @@
-"""The entry point. Commands import what is slow to load when they run, so that starting stays quick."""
+"""The entry point. Only the command that is run is imported and built, so that starting stays quick."""
 
+import atexit
+import gc
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Container
+from importlib import import_module
 from itertools import pairwise
 from typing import Annotated
 
@@ -12,63 +15,21 @@ from seewhy import __version__
 from seewhy.core.errors import SeewhyError
 from seewhy.core.result import Result
 
-from .commands import (
-    ask,
-    batch,
-    chat,
-    check,
-    classify,
-    color,
-    corrections,
-    describe,
-    doctor,
-    edit,
-    game,
-    history,
-    index,
-    locate,
-    models,
-    plan,
-    run,
-    search,
-    show,
-    table,
-    worker,
-)
-from .commands import eval as eval_command
-from .commands import filter as filter_command
 from .output import exit_status, print_json
+from .parsing import Command, Group
 from .progress import note
 
-_COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
-    "Ask": {
-        "ask": ask.ask,
-        "chat": chat.chat,
-        "batch": batch.batch,
-        "eval": eval_command.evaluate,
-    },
-    "Folders": {
-        "search": search.search,
-        "filter": filter_command.filter_images,
-        "table": table.table,
-        "index": index.index,
-    },
-    "See why": {
-        "show": show.show,
-        "edit": edit.edit,
-        "history": history.history,
-        "corrections": corrections.corrections,
-    },
-    "Programs": {"plan": plan.plan, "check": check.check, "run": run.run},
-    "Point and describe": {
-        "locate": locate.locate,
-        "describe": describe.describe,
-        "classify": classify.classify,
-        "color": color.color,
-        "game": game.game,
-    },
-    "Set-up": {"models": models.models, "doctor": doctor.doctor, "worker": worker.worker},
+_PANELS = {
+    "Ask": ("ask", "chat", "batch", "eval"),
+    "Folders": ("search", "filter", "table", "index"),
+    "See why": ("show", "edit", "history", "corrections"),
+    "Programs": ("plan", "check", "run"),
+    "Point and describe": ("locate", "describe", "classify", "color", "game"),
+    "Set-up": ("models", "doctor", "worker"),
 }
+_COMMANDS = {name: panel for panel, names in _PANELS.items() for name in names}
+"""Each is in the module of its name in `commands/`, as a function of that name or a Typer `app` of subcommands."""
+_RENAMED = {"eval": "evaluate", "filter": "filter_images"}
 
 
 def _print_version(wanted: bool) -> None:
@@ -86,17 +47,25 @@ def _root(
     """
 
 
-def build_app() -> typer.Typer:
+def build_app(wanted: Container[str] = _COMMANDS) -> typer.Typer:
     app = typer.Typer(
         name="seewhy",
+        cls=Group,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_root)
-    for panel, commands in _COMMANDS.items():
-        for name, command in commands.items():
-            app.command(name, rich_help_panel=panel)(command)
+    for name, panel in _COMMANDS.items():
+        if name not in wanted:
+            continue
+        module = import_module(f".commands.{name}", __package__)
+        if subcommands := getattr(module, "app", None):
+            for subcommand in subcommands.registered_commands:
+                subcommand.cls = Command
+            app.add_typer(subcommands, name=name, cls=Group, rich_help_panel=panel)
+        else:
+            app.command(name, cls=Command, rich_help_panel=panel)(getattr(module, _RENAMED.get(name, name)))
     return app
 
 
@@ -113,8 +82,9 @@ def _with_ray_address(arguments: list[str]) -> list[str]:
 
 
 def _run() -> None:
+    arguments = _with_ray_address(sys.argv[1:])
     try:
-        build_app()(_with_ray_address(sys.argv[1:]))
+        build_app(_COMMANDS.keys() & arguments[:1] or _COMMANDS)(arguments)
     except SeewhyError as error:
         if "--json" in sys.argv:
             print_json(Result().fail(error).to_dict())
@@ -125,6 +95,7 @@ def _run() -> None:
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # Python's last collections free nothing that the process's end would not.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

@@ -2,6 +2,8 @@
 
 import json
 import sys
+import threading
+from importlib import import_module
 from pathlib import Path
 
 import typer
@@ -48,6 +50,9 @@ def answer(
 
         for path in filter(None, (save, crop)):
             pictures.check_picture_path(path, request.images)
+    if not as_json and (explain or sys.stdout.isatty()) and settings.worker:
+        # Rich takes longer to import than all else here, and this process is idle while the worker answers.
+        threading.Thread(target=import_module, args=(".rendering", __package__)).start()
     result = performed(settings, request)
     is_shown = (explain or save) and result.error_kind not in _USAGE_ERRORS
     photos = request_photos(request, page=page_of(result)) if is_shown else []
