@@ -31,7 +31,7 @@ class Pair:
 
 
 def pairs_from_boxes(data: Path, part: str) -> list[Pair]:
-    """Takes from each photo up to two kinds that it has several of, one that it has one of, and two that it lacks.
+    """Takes from each photo the kinds that it has, and up to four that it lacks.
 
     People ask about what could be there, so the absent ones are taken from photos of like things.
     """
@@ -41,10 +41,9 @@ def pairs_from_boxes(data: Path, part: str) -> list[Pair]:
         counts = Counter(thing.name for thing in things)
         crowded = {thing.name for thing in things if thing.is_crowd or counts[thing.name] > _MOST_LABELLED}
         kinds = sorted(counts.keys() - crowded)
-        several, single = [name for name in kinds if counts[name] > 1], [name for name in kinds if counts[name] == 1]
         alike = [scene for scene in scenes if scene & counts.keys() - {"person"} and scene - counts.keys()] or scenes
-        absent = sorted(set(rng.choices([name for scene in alike for name in sorted(scene - counts.keys())], k=2)))
-        pairs += [Pair("coco", path, name, counts[name]) for name in (*several[:2], *single[:1], *absent)]
+        absent = sorted(set(rng.choices([name for scene in alike for name in sorted(scene - counts.keys())], k=4)))
+        pairs += [Pair("coco", path, name, counts[name]) for name in (*kinds, *absent)]
     return pairs
 
 
@@ -64,15 +63,17 @@ def fit(engine: Engine, pairs: list[Pair]) -> None:
     perception, doubted = engine.perception(), defaultdict(list)
     # People ask about what is absent about as often as about what is there.
     absent_weight = sum(pair.count > 0 for pair in pairs) / sum(pair.count == 0 for pair in pairs)
-    for pair in sorted(pairs, key=lambda pair: pair.photo.name):
+    for number, pair in enumerate(sorted(pairs, key=lambda pair: pair.photo.name)):
         picture = open_picture(pair.photo)
         found = objects_of(perception, picture, pair.noun)
         searches = [(found.method, found.boxes)]
-        if pair.source == "coco":  # These stand in for the finder's own nouns, of which there are few.
+        if pair.source == "coco" and number % 3 == 0:  # These stand in for the finder's own nouns, which are few.
             searches.append(("finder", candidates.found_by_name(perception, picture, found.noun)))
         for method, boxes in searches:
             if method != "drawing" and boxes and presence.is_doubted(method, boxes[0].score):
-                evidence = presence.features(perception, picture, found.noun, boxes[0].score)
+                evidence = presence.features(
+                    boxes[0].score, presence.opinion_of_answerer(perception, picture, found.noun)
+                )
                 weight = 1 if pair.count else absent_weight
                 doubted[presence.witnesses(perception, method)].append((evidence, pair.count > 0, weight))
     columns = {models: tuple(zip(*rows, strict=True)) for models, rows in doubted.items()}

@@ -59,7 +59,7 @@ def test_other_nouns_are_not_forced_onto_a_class(name):
 
 
 def counted(rows, fits=None, even_score=0.25):
-    found = calibrated([Detections.unpacked(np.array(rows))], fits, even_score)
+    found = calibrated(Detections.unpacked(np.array(rows)), fits, even_score)
     return [(round(row[0], 1), row[5]) for row in found[found.scores >= 0.5].packed().tolist()]
 
 

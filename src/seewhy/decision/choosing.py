@@ -28,10 +28,8 @@ def choose(case: Case, *, always_ask: bool = False) -> Choice:
         return Choice(program, program=program)
     try:
         model = case.context.perception.model(VLM)
-        # A small VLM agrees that any word in sight is written on whatever the question names.
-        if model.capabilities.is_suggestible and case.question.is_binary and "text" in outcome.execution.trace.evidence:
-            return Choice(program, program=program)
-        if not (always_ask or scoring.is_worth_asking_vlm(program, outcome, case.plan, model)):
+        is_worth_asking = always_ask or scoring.is_worth_asking_vlm(program, outcome, case.plan, model)
+        if not (is_worth_asking and scoring.may_dispute(model, case.question, outcome)):
             return Choice(program, program=program)
         other = case.context.ask_vlm(case.question)
     except ModelError as error:

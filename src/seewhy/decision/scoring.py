@@ -18,7 +18,8 @@ from seewhy.scene import reading
 from seewhy.scene.asking import VlmAnswer
 
 Features = dict[str, float]
-_BELIEFS = {"detector", "narrower", "wider", "finder", "drawing", "position", "text", "crowd"}
+_BELIEFS = {"detector", "narrower", "wider", "finder", "drawing", "position", "text", "crowd", "assumed"}
+_BEYOND_A_SMALL_VLM = {"mask", "pose", "viewpoint"}
 _LEAST_ESTIMATE, _NEAR_ENOUGH = 20, 0.15
 _SENTENCE_CONFIDENCE = 0.6
 """A sentence has no one right answer, so its probability says little."""
@@ -39,6 +40,15 @@ def is_fitted_on(model: Assigned) -> bool:
 def is_settled(outcome: Outcome) -> bool:
     """Tells whether an outcome rests only on beliefs about objects, places and words, which no VLM may override."""
     return outcome.execution.trace.evidence <= _BELIEFS
+
+
+def may_dispute(model: Assigned, question: Question, outcome: Outcome) -> bool:
+    """Tells whether a VLM has a say against the program's evidence.
+
+    A small one is at chance on bodies and viewpoints, and agrees that any word in sight is written on anything.
+    """
+    beyond_it = _BEYOND_A_SMALL_VLM | ({"text"} if question.is_binary else set())
+    return not (model.capabilities.is_suggestible and outcome.execution.trace.evidence & beyond_it)
 
 
 def is_estimate(outcome: Outcome) -> bool:

@@ -12,10 +12,11 @@ from seewhy.execution.operation import Regions, operation
 from seewhy.models.roles import DETECTOR
 from seewhy.operations import queries
 from seewhy.prompts import load_prompts
-from seewhy.scene import objects
+from seewhy.scene import objects, premises
 from seewhy.scene.candidates import LEAST_CHANCE
 
 _COST_OF_A_NOUN = 4
+_ASSUMED_RELIABILITY = 0.6
 
 
 def salience(region: Region) -> float:
@@ -79,7 +80,18 @@ def _meant(call: Call, regions: Regions, weights: list[float]) -> Region:
 def the(call: Call, patch: Region, object_name: str) -> Region:
     """The one object that is meant. Raises if there is none."""
     members = members_in(call, patch, object_name)
+    if not members and call.looks.grants_premises and (assumed := _likeliest_in(call, patch, object_name)):
+        call.rests_on("assumed", _ASSUMED_RELIABILITY)
+        call.show("none for sure; taking the likeliest", assumed)
+        return assumed[0]
     return _meant(call, members, [salience(member) for member in members])
+
+
+def _likeliest_in(call: Call, patch: Region, name: str) -> list[Region]:
+    def look() -> list[Region]:
+        return premises.likeliest_box(call.perception, call.picture(patch), name)
+
+    return objects.inside(call.once(("likeliest", patch.image, name), look, _COST_OF_A_NOUN), patch)
 
 
 @operation("Patches")

@@ -3,22 +3,22 @@
 from dataclasses import replace
 
 import numpy as np
-from PIL import Image
 
+from seewhy.core.arrays import Array
 from seewhy.core.boxes import Region, in_pixels, iou
 from seewhy.core.detections import Detections
 from seewhy.language import nouns
 from seewhy.language.descriptions import separate_description
 from seewhy.media.images import Picture
 from seewhy.models.roles import DETECTOR, FINDER
-from seewhy.scene import attributes, calibration
+from seewhy.scene import attributes, calibration, finding
 from seewhy.scene.perception import Perception
 
 LEAST_CHANCE = 0.02
 _SAME_OBJECT_IOU = 0.8
 _SAME_IN_BOTH_MODELS = 0.5
 _SURE_OF_SOMETHING = 0.9
-_BUSY = 18
+_SHARES_OF_A_SUBJECT = (0.03, 0.9)
 
 
 def _regions(found: Detections, picture: Picture, names: list[str]) -> list[Region]:
@@ -30,43 +30,48 @@ def _regions(found: Detections, picture: Picture, names: list[str]) -> list[Regi
     ]
 
 
-def _calibrated(perception: Perception, picture: Picture, look_count: int) -> Detections:
-    model = perception.model(DETECTOR)
-    fits = calibration.fits_of(model)
-    looks = [perception.detections(picture, closer) for closer in (False, True)[: look_count if fits else 1]]
-    key = ("calibrated", picture.digest, len(looks))
-    return perception.cache.transient(key, lambda: calibration.calibrated(looks, fits, model.capabilities.even_score))
+def _calibrated(perception: Perception, picture: Picture, *, again: bool = False) -> Detections:
+    model, look = perception.model(DETECTOR), perception.detections(picture, again)
+    fits, even_score = calibration.fits_of(model), model.capabilities.even_score
+    key = ("calibrated", picture.digest, again)
+    return perception.cache.transient(key, lambda: calibration.calibrated(look, fits, even_score, is_second=again))
 
 
 def is_detector_lost(perception: Perception, picture: Picture, classes: frozenset[str]) -> bool:
-    """Tells whether the detector may be facing a great crowd, in which it sees nothing or one other thing."""
-    found, labels = _calibrated(perception, picture, 1), perception.labels()
-    sure = found.label_ids[found.scores >= _SURE_OF_SOMETHING]
-    if len(sure) != 1 or labels[sure[0]] in classes:
-        return len(sure) == 0
-    return perception.cache.get(("contrast", picture.digest), lambda: _usual_contrast(picture)) >= _BUSY
+    """Tells whether the detector may be facing a great crowd, in which it is sure only of specks or of the whole."""
+    found, labels = _calibrated(perception, picture), perception.labels()
+    sure, (least, most) = found[found.scores >= _SURE_OF_SOMETHING], _SHARES_OF_A_SUBJECT
+    has_a_subject = ((least <= sure.areas) & (sure.areas <= most)).any()
+    return not (has_a_subject or any(labels[label] in classes for label in sure.label_ids))
 
 
-def _usual_contrast(picture: Picture) -> float:
-    """Gives the median spread of grey levels within the cells of a 16 by 16 grid."""
-    grey = picture.pixels.convert("L").resize((192, 192), Image.Resampling.BILINEAR, reducing_gap=2)
-    return float(np.median(np.asarray(grey).reshape(16, 12, 16, 12).std(axis=(1, 3))))
-
-
-def detected(perception: Perception, picture: Picture, classes: frozenset[str], look_count: int = 1) -> list[Region]:
+def detected(perception: Perception, picture: Picture, classes: frozenset[str], *, again: bool = False) -> list[Region]:
     """Gives the detector's boxes of those classes, best first. One that may be a car or a truck is there once."""
-    found, labels = _calibrated(perception, picture, look_count), perception.labels()
+    found, labels = _calibrated(perception, picture, again=again), perception.labels()
     found = found[np.isin(found.label_ids, [place for place, label in enumerate(labels) if label in classes])]
     if len(classes) > 1:
         found = found.without_duplicates(_SAME_OBJECT_IOU, across_labels=True)
     return _regions(found, picture, labels)
 
 
-def found_by_name(perception: Perception, picture: Picture, noun: str) -> list[Region]:
+def found_by_name(perception: Perception, picture: Picture, noun: str, *, again: bool = False) -> list[Region]:
     """Gives the finder's boxes, best first."""
-    raw, model = perception.open_detections(picture, noun), perception.model(FINDER)
-    found = calibration.calibrated_finds(raw, calibration.fits_of(model), model.capabilities.even_score)
-    return _regions(found, picture, [noun])
+    model = perception.model(FINDER)
+    fits, look = calibration.fits_of(model), finding.second_look if again else finding.first_look
+
+    def find(_: object) -> Array:
+        raw = look(perception, picture, noun)
+        return calibration.calibrated_finds(raw, fits, model.capabilities.even_score).packed()
+
+    table = perception.once(FINDER, ("found", picture.digest, noun, again, repr(fits)), find)
+    return _regions(Detections.unpacked(table), picture, [noun])
+
+
+def of_both_looks(first: list[Region], second: list[Region]) -> list[Region]:
+    """Gives the boxes of the look that sees more, the nth scored by both looks' chance that there are at least n."""
+    fuller = max((second, first), key=lambda look: (sum(region.score >= 0.5 for region in look), bool(look)))
+    chances = calibration.of_both_looks(*(np.array([region.score for region in look]) for look in (first, second)))
+    return [replace(region, score=float(chance)) for region, chance in zip(fuller, chances, strict=False)]
 
 
 def merged(known: list[Region], others: list[Region]) -> list[Region]:

@@ -3,17 +3,19 @@
 In a crowd a finder's scores say little, and its best boxes are groups, but its embeddings still tell what looks alike.
 """
 
-import itertools
-from dataclasses import replace
+from contextlib import suppress
 
 import numpy as np
 
+from seewhy.core.arrays import Array
 from seewhy.core.boxes import Box, Region, in_pixels, intersections, ious
 from seewhy.core.detections import Detections
-from seewhy.core.odds import sigmoids
+from seewhy.core.errors import ModelError
+from seewhy.core.odds import logit, predict, sigmoids
 from seewhy.language.phrasing import plural
 from seewhy.media.images import Picture
-from seewhy.scene import asking
+from seewhy.models.roles import FINDER
+from seewhy.scene import asking, finding
 from seewhy.scene.perception import Perception
 
 FEWEST = 25
@@ -22,45 +24,61 @@ _LARGEST_SHARE = 0.02
 _SIZE_SPREAD = 1.3
 """The most by which the log of a member's area differs from the examples'."""
 _SAME_IOU, _SAME_INSIDE = 0.35, 0.7
-_ALIKE, _ALIKE_ACROSS_TILES = 0.91, 0.85
-_TOO_SMALL_FOR_ONE_LOOK, _TOO_MANY_FOR_ONE_LOOK = 0.002, 100
-_TILES_A_SIDE, _TILE_OVERLAP = 2, 0.03
-_SURE_FROM_NEAR = 0.9
-"""A few blurred members could be many things, so the bar is higher than for the whole."""
+_ALIKE = 0.86
+_TOO_SMALL_FOR_ONE_LOOK, _TOO_MANY_FOR_ONE_LOOK = 0.004, 100
+_MOST_TILES_A_SIDE = 3
 _COUNT_SPREAD = 0.09
 """The scale of the logistic error in the log of a count."""
+_IDENTITY = {"bias": 1.0, "answerer": 1.0, "matcher": 0.6}
+"""Whoever asks about a noun in front of a crowd more likely means that crowd, so it counts unless it is denied."""
+_EVEN_MATCH, _WIDEST_MATCH = -9.0, 5.0
 
 
-def crowd_of(perception: Perception, picture: Picture, noun: str) -> list[Region]:
-    """Gives a crowd's boxes, the nth scored by the chance that there are at least n. Empty if there is no crowd."""
-    found, count = _like_things(perception.open_detections(picture, noun), _LARGEST_SHARE, _ALIKE)
-    if count < FEWEST or not _is_made_of(
-        perception, picture, in_pixels(found.shares_xyxy[count // 2], picture.box), noun
-    ):
+def crowd_of(perception: Perception, picture: Picture, noun: str, outnumbering: int) -> list[Region]:
+    """Gives the boxes of a crowd of more than that many, the nth scored by the chance that there are at least n.
+
+    Empty if there is no crowd. If it seems to be of something else, all its scores are low.
+    """
+    found, count = _counted(perception, picture, noun, 1)
+    if count < max(FEWEST, outnumbering + 1):
         return []
-    if count >= _TOO_MANY_FOR_ONE_LOOK and np.median(found.areas[:count]) < _TOO_SMALL_FOR_ONE_LOOK:
-        closer = _like_things(
-            _in_tiles(perception, picture, noun), _LARGEST_SHARE / _TILES_A_SIDE**2, _ALIKE_ACROSS_TILES
-        )
-        found, count = max((found, count), closer, key=lambda counted: counted[1])
-    at_least = sigmoids(np.log((count + 0.5) / np.arange(1, len(found) + 1)) / _COUNT_SPREAD)
+    identity = _chance_of_identity(perception, picture, in_pixels(found.shares_xyxy[count // 2], picture.box), noun)
+    for tiles_a_side in range(2, _MOST_TILES_A_SIDE + 1):
+        looks_so_far = (tiles_a_side - 1) ** 2
+        are_small = np.median(found.areas[:count]) * looks_so_far < _TOO_SMALL_FOR_ONE_LOOK
+        if identity >= 0.5 and are_small and count >= _TOO_MANY_FOR_ONE_LOOK * looks_so_far:
+            closer = _counted(perception, picture, noun, tiles_a_side)
+            found, count = max((found, count), closer, key=lambda counted: counted[1])
+    at_least = sigmoids(np.log((count + 0.5) / np.arange(1, len(found) + 1)) / _COUNT_SPREAD).clip(max=identity)
     return [
         Region(0, in_pixels(box, picture.box), noun, float(chance))
         for box, chance in zip(found.shares_xyxy, at_least, strict=True)
     ]
 
 
-def _like_things(found: Detections, largest_share: float, alike: float) -> tuple[Detections, int]:
-    """Sorts the small, distinct boxes by their likeness to the best of them, and counts those that are alike."""
-    found = found[found.areas < largest_share]
+def _counted(perception: Perception, picture: Picture, noun: str, tiles_a_side: int) -> tuple[Detections, int]:
+    """Gives the boxes that may be members, the most alike first, and how many are alike."""
+
+    def find(_: object) -> Array:
+        if tiles_a_side == 1:
+            return _by_likeness(finding.first_look(perception, picture, noun)).packed()
+        return _by_likeness(finding.in_tiles(perception, picture, noun, tiles_a_side)).packed()
+
+    found = Detections.unpacked(perception.once(FINDER, ("alike", picture.digest, noun, tiles_a_side), find))
+    return found, int((found.scores > _ALIKE).sum())
+
+
+def _by_likeness(found: Detections) -> Detections:
+    """Scores the small, distinct boxes by their likeness to the best of them. Empty if they are too few."""
+    found = found[found.areas < _LARGEST_SHARE]
     if len(found) >= FEWEST:
         sizes = np.log(found.areas + 1e-9)
         found = _apart(found[abs(sizes - np.median(sizes[:_EXAMPLES])) < _SIZE_SPREAD])
     if len(found) < FEWEST or found.embeddings is None:
-        return found, 0
+        return found[:0]
     # The very nearest example may be the box itself.
     likeness = np.sort(found.embeddings @ found.embeddings[:_EXAMPLES].T)[:, -_NEAREST_EXAMPLES - 1 : -1].mean(axis=1)
-    return found[np.argsort(-likeness, kind="stable")], int((likeness > alike).sum())
+    return found.rescored(likeness.clip(0, 1))
 
 
 def _apart(found: Detections) -> Detections:
@@ -69,23 +87,15 @@ def _apart(found: Detections) -> Detections:
     return found.first_of_each(is_inside | (ious(boxes, boxes) > _SAME_IOU))
 
 
-def _is_made_of(perception: Perception, picture: Picture, member: Box, noun: str) -> bool:
-    """Asks whether a crowd is of this noun, from afar and from near, since a finder offers any crowd for any noun."""
+def _chance_of_identity(perception: Perception, picture: Picture, member: Box, noun: str) -> float:
+    """Judges whether a crowd is of this noun, from afar and from near, since a finder offers any crowd for any noun."""
     x0, y0, x1, y1 = member
     near = (max(2 * x0 - x1, 0), max(2 * y0 - y1, 0), min(2 * x1 - x0, picture.width), min(2 * y1 - y0, picture.height))
-    question = f"Are these {plural(noun)}?"
-    looks = ((picture.box, 0.5), (near, _SURE_FROM_NEAR))
-    return any(asking.chance_of_yes(perception, picture, box, question) > bar for box, bar in looks)
-
-
-def _in_tiles(perception: Perception, picture: Picture, noun: str) -> Detections:
-    """Looks at overlapping tiles, and takes each box from the tile that holds its centre."""
-    parts = []
-    for column, row in itertools.product(range(_TILES_A_SIDE), repeat=2):
-        own = np.array([column, row, column + 1, row + 1]) / _TILES_A_SIDE
-        seen = (own + _TILE_OVERLAP * np.array([-1, -1, 1, 1])).clip(0, 1)
-        found = perception.open_detections(picture, noun, in_pixels(seen, picture.box))
-        boxes = (found.shares_xyxy * np.tile(seen[2:] - seen[:2], 2) + np.tile(seen[:2], 2)).clip(0, 1)
-        centres = (boxes[:, :2] + boxes[:, 2:]) / 2
-        parts.append(replace(found, shares_xyxy=boxes)[((own[:2] <= centres) & (centres < own[2:])).all(axis=1)])
-    return Detections.joined(parts).best_first()
+    opinions, views = {}, (picture.box, near)
+    with suppress(ModelError):
+        answers = [asking.chance_of_yes(perception, picture, box, f"Are these {plural(noun)}?") for box in views]
+        opinions["answerer"] = float(np.mean([logit(chance, 0.002) for chance in answers]))
+    with suppress(ModelError):
+        matches = [perception.match(picture, box, [f"a photo of {plural(noun)}."]) for box in views]
+        opinions["matcher"] = float(np.clip(np.mean(matches) - _EVEN_MATCH, -_WIDEST_MATCH, _WIDEST_MATCH))
+    return predict(_IDENTITY, opinions)

@@ -48,17 +48,10 @@ def _shared_evidence(found: Detections) -> Evidence:
     }
 
 
-def of_detections(looks: list[Detections]) -> tuple[Detections, Evidence]:
-    """Gives the distinct boxes of a detector's one or two looks, best first, and the evidence for each."""
-    found = Detections.joined(looks).without_duplicates(_SAME_OBJECT_IOU)[:_MOST_DETECTED]
-    evidence = _shared_evidence(found)
-    for number, look in enumerate(looks):
-        agreement = ious(found.shares_xyxy, look.shares_xyxy) * (found.label_ids[:, None] == look.label_ids)
-        support = _highest((agreement > 0.5) * look.scores)
-        evidence[f"support_{number}"] = support
-        evidence[f"support_odds_{number}"] = logits(support)
-        evidence[f"close_support_{number}"] = _highest(agreement * look.scores)
-    return found, evidence
+def of_detections(look: Detections) -> tuple[Detections, Evidence]:
+    """Gives the distinct boxes of a detector's look, best first, and the evidence for each."""
+    found = look.without_duplicates(_SAME_OBJECT_IOU)[:_MOST_DETECTED]
+    return found, _shared_evidence(found)
 
 
 def of_finds(raw: Detections) -> tuple[Detections, Evidence]:

@@ -13,7 +13,7 @@ from seewhy.core.detections import Detections
 from seewhy.core.odds import log_odds_from
 from seewhy.media.labels import LabelledBox
 from seewhy.scene import evidence as measures
-from seewhy.scene.calibration import Fits, calibrated
+from seewhy.scene.calibration import Fits, calibrated, of_both_looks
 
 _SAME_OBJECT_IOU = 0.4
 _SCALES, _SHIFTS = (1, 1.25, 1.5), (0, 0.25, 0.5, 0.75)
@@ -63,10 +63,10 @@ def outcomes(boxes: Sequence[tuple[str, Box]], truths: Sequence[LabelledBox]) ->
 def fit_detector(examples: Sequence[Example], labels: list[str], labelled: Collection[str]) -> Fits | None:
     """Fits on the boxes of the labelled classes. None if they are all right, or all wrong."""
     fits = []
-    for look_count in (1, 2):
+    for look in range(2):
         rows, truth, counts = [], [], []
         for example in examples:
-            found, evidence = measures.of_detections(example.looks[:look_count])
+            found, evidence = measures.of_detections(example.looks[look])
             names = [labels[label] for label in found.label_ids]
             for place, mark in enumerate(outcomes(list(zip(names, found.shares_xyxy, strict=True)), example.truths)):
                 if mark is not None and names[place] in labelled:
@@ -100,7 +100,8 @@ def right_counts(examples: Sequence[Example], labels: list[str], fits: Fits | No
     """Tells how many of the photos' classes two looks count exactly."""
     right = 0
     for example in examples:
-        found = calibrated(example.looks, fits, even_score)
-        counted = Counter(labels[label] for label in found.label_ids[found.scores >= 0.5])
-        right += sum(counted[name] == count for name, count in example.counts.items())
+        looks = [calibrated(look, fits, even_score, is_second=place > 0) for place, look in enumerate(example.looks)]
+        for name, count in example.counts.items():
+            chances = of_both_looks(*(look.scores[np.array(labels)[look.label_ids] == name] for look in looks))
+            right += int((chances >= 0.5).sum() == count)
     return right

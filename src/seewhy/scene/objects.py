@@ -17,9 +17,8 @@ from seewhy.scene.written_nouns import written_objects
 
 BELIEVED = 0.5
 """An object belongs to the set from this score on, so that the set's size is the median count."""
-_SURE_AFTER_ONE_LOOK = 0.7
+_SURE_AFTER_ONE_LOOK = 0.6
 _CANDIDATES_IN_A_CROWD = 40
-_CHANCE_OF_A_CROWD = 0.95
 _EXACT = ("drawing", "text")
 _MAY_BE_A_CROWD = ("detector", "wider", "finder")
 
@@ -40,43 +39,54 @@ class ObjectSet:
     boxes: list[Region]
     """The candidates, best first, each with its own chance."""
     classes: frozenset[str] = frozenset()
-    """The detector's classes, if a second look for them can revise the count."""
+    """The detector's classes, if the boxes are all its own."""
 
     @cached_property
-    def crowd(self) -> list[Region]:
-        """The boxes of a crowd, if there are more like things than the candidates hold. Their number is an estimate."""
+    def _like_things(self) -> list[Region]:
+        """The boxes of a crowd that outnumbers the candidates, whether or not it is of this noun."""
         if self.method not in _MAY_BE_A_CROWD or self.noun == "object" or emptiness(self.perception, self.picture):
             return []
         is_easy = self.classes and len(self.boxes) < _CANDIDATES_IN_A_CROWD
         if is_easy and not candidates.is_detector_lost(self.perception, self.picture, self.classes):
             return []
         try:
-            crowd = crowds.crowd_of(self.perception, self.picture, self.noun)
+            return crowds.crowd_of(self.perception, self.picture, self.noun, len(_believed(self.boxes)))
         except ModelError:
             return []
-        return crowd if len(_believed(crowd)) > len(_believed(self.boxes)) else []
+
+    @property
+    def crowd(self) -> list[Region]:
+        """The boxes of a crowd, if there are more like things than the candidates hold. Their number is an estimate."""
+        return self._like_things if _best(self._like_things) >= BELIEVED else []
 
     @cached_property
     def presence(self) -> float:
         """The chance that there is at least one."""
-        best = max((box.score for box in self.boxes), default=0.0)
-        if best < presence.SURE and self.crowd:
-            return _CHANCE_OF_A_CROWD
-        if self.method in _EXACT or self.noun == "object" or not self.boxes:
-            return best
-        return presence.chance_of_any(self.perception, self.picture, self.noun, self.method, best)
+        best = _best(self.boxes)
+        as_a_crowd = _best(self._like_things) if best < presence.SURE else 0.0
+        if as_a_crowd >= BELIEVED or self.method in _EXACT or self.noun == "object" or not self.boxes:
+            return max(best, as_a_crowd)
+        return max(presence.chance_of_any(self.perception, self.picture, self.noun, self.method, best), as_a_crowd)
 
     @cached_property
     def ranked(self) -> list[Region]:
         """The candidates, with the nth scored by the chance that there are at least n."""
-        boxes = self.crowd or self.boxes
+        boxes = self.crowd or self.boxes or self._like_things
         if self.method in _EXACT or not boxes:
             return boxes
-        is_doubtful = not self.crowd and _chance_of_likeliest_count(boxes) < _SURE_AFTER_ONE_LOOK
-        if self.classes and self.presence >= BELIEVED and is_doubtful:
-            boxes = candidates.detected(self.perception, self.picture, self.classes, 2) or boxes
+        if not self.crowd and self.presence >= BELIEVED and _chance_of_likeliest_count(boxes) < _SURE_AFTER_ONE_LOOK:
+            boxes = self._after_a_second_look()
         scores = [self.presence, *(min(box.score, self.presence) for box in boxes[1:])]
         return [replace(box, score=score) for box, score in zip(boxes, scores, strict=True) if score >= LEAST_CHANCE]
+
+    def _after_a_second_look(self) -> list[Region]:
+        if self.classes:
+            second = candidates.detected(self.perception, self.picture, self.classes, again=True)
+        elif self.method == "finder":
+            second = candidates.found_by_name(self.perception, self.picture, self.noun, again=True)
+        else:
+            return self.boxes
+        return candidates.of_both_looks(self.boxes, second)
 
     @property
     def members(self) -> list[Region]:
@@ -85,6 +95,10 @@ class ObjectSet:
 
 def _believed(regions: list[Region]) -> list[Region]:
     return [region for region in regions if region.score >= BELIEVED]
+
+
+def _best(regions: list[Region]) -> float:
+    return max((region.score for region in regions), default=0.0)
 
 
 def _chance_of_likeliest_count(boxes: list[Region]) -> float:

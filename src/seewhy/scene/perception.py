@@ -68,12 +68,15 @@ class Perception:
             self.once(DETECTOR, key, lambda model: model.detect(picture.pixels, closer).packed())
         )
 
-    def open_detections(self, picture: Picture, name: str, part: Box | None = None) -> Detections:
-        """Gives the finder's boxes in a picture or a part of it, best first and as shares of what it saw."""
-        key = ("encoded", picture.digest, *(part or ()))
-        encoded = self.once(FINDER, key, lambda finder: finder.encode(picture.crop(part or picture.box)))
-        with self._consulting(FINDER):
+    def open_detections(self, view: View, name: str) -> Detections:
+        """Gives the finder's boxes, best first and as shares of the view."""
+
+        def find() -> Detections:
+            encoded = self.once(FINDER, ("encoded", *view.key), lambda finder: finder.encode(view.render()))
             return self._models.load(FINDER, self.listener).find(encoded, name).best_first()
+
+        with self._consulting(FINDER) as model:
+            return self.cache.transient((model.identity, *view.key, name), find)
 
     def match(self, picture: Picture, box: Box, texts: Sequence[str], margin: float = 0.1) -> Array:
         """Gives the log-odds that each text describes the box, seen with some of its surroundings."""

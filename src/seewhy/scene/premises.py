@@ -1,11 +1,12 @@
 """Finds what a question takes for granted and the image lacks, since a VLM will describe it all the same."""
 
+from seewhy.core.boxes import Region
 from seewhy.core.errors import ModelError
 from seewhy.core.question import Question
 from seewhy.language import nouns
 from seewhy.media.images import Picture
 from seewhy.models.roles import ANSWERER
-from seewhy.scene import asking, objects, reading
+from seewhy.scene import asking, candidates, objects, presence, reading
 from seewhy.scene.perception import Perception
 
 _MOST_PREMISES = 3
@@ -55,3 +56,16 @@ def chance_of_absence(perception: Perception, picture: Picture, meaning: nouns.M
         return None
     chance = asking.chance_of_seeing(perception, picture, meaning.shared_name)
     return 1 - chance if chance < _DOUBT and not _may_be_written_about(perception, picture, meaning.word) else None
+
+
+def likeliest_box(perception: Perception, picture: Picture, name: str) -> list[Region]:
+    """Gives the best box for a noun that is not believed in, or nothing unless it may be there all the same."""
+    found = objects.objects_of(perception, picture, name)
+    try:
+        if found.presence < _DOUBT and not (
+            found.classes and presence.opinion_of_answerer(perception, picture, found.noun) >= 0.5
+        ):
+            return []
+        return (found.boxes or candidates.found_by_name(perception, picture, found.noun))[:1]
+    except ModelError:
+        return []

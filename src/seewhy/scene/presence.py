@@ -15,6 +15,7 @@ from seewhy.scene.perception import Perception
 SURE = 0.8
 _FAINTEST = {"detector": 0.02, "narrower": 0.05}
 """Below this chance, the detector rules its class out by itself. A finder's silence proves nothing."""
+_FIRMEST_OPINIONS = (0.01, 0.99)
 _UNFITTED = {
     DETECTOR.name: {"bias": -0.5, "box": 1.0, "answerer": 0.5},
     FINDER.name: {"bias": -0.5, "box": 0.5, "answerer": 1.0},
@@ -25,9 +26,12 @@ def is_doubted(method: str, best_chance: float) -> bool:
     return _FAINTEST.get(method, 0) <= best_chance < SURE
 
 
-def features(perception: Perception, picture: Picture, noun: str, best_chance: float) -> dict[str, float]:
-    seen = asking.chance_of_yes(perception, picture, picture.box, f"Is there {with_article(noun)} in the picture?")
-    return {"box": logit(best_chance, 0.02), "answerer": logit(seen, 0.002)}
+def opinion_of_answerer(perception: Perception, picture: Picture, noun: str) -> float:
+    return asking.chance_of_yes(perception, picture, picture.box, f"Is there {with_article(noun)} in the picture?")
+
+
+def features(best_chance: float, answerers_chance: float = 0.5) -> dict[str, float]:
+    return {"box": logit(best_chance, 0.02), "answerer": logit(answerers_chance, 0.002)}
 
 
 def witnesses(perception: Perception, method: str) -> str:
@@ -36,13 +40,17 @@ def witnesses(perception: Perception, method: str) -> str:
 
 
 def chance_of_any(perception: Perception, picture: Picture, noun: str, method: str, best_chance: float) -> float:
+    """Weighs the best box, and the answerer's opinion too if that could tip the balance."""
     if not is_doubted(method, best_chance):
         return best_chance
     try:
-        evidence = features(perception, picture, noun, best_chance)
+        unfitted = _UNFITTED[DETECTOR.name if method in _FAINTEST else FINDER.name]
+        weights = fitted.load_json("presence").get(witnesses(perception, method), unfitted)
+        if_denied, if_affirmed = (predict(weights, features(best_chance, seen)) for seen in _FIRMEST_OPINIONS)
+        if method in _FAINTEST and not if_denied < 0.5 <= if_affirmed:
+            return predict(weights, features(best_chance))
+        return predict(weights, features(best_chance, opinion_of_answerer(perception, picture, noun)))
     except ModelError:
         if method not in _FAINTEST and best_chance < 0.5:
             raise
         return best_chance
-    unfitted = _UNFITTED[DETECTOR.name if method in _FAINTEST else FINDER.name]
-    return predict(fitted.load_json("presence").get(witnesses(perception, method), unfitted), evidence)

@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 
 from seewhy.context import RunContext
-from seewhy.core.errors import InputError, ModelError, ProgramError, RefusedError, SandboxLostError
+from seewhy.core.errors import InputError, ModelError, NotFoundError, ProgramError, RefusedError, SandboxLostError
 from seewhy.core.question import Question
 from seewhy.core.request import MODES
 from seewhy.core.result import Alternative, Result
@@ -92,7 +92,7 @@ def answer(context: RunContext, question: Question, result: Result) -> None:
     request = context.request
     if request.mode == "program" or (request.program is not None and request.mode == "auto"):
         plan = plan_for(context, question, "ask", result)
-        outcome = run_or_fail(context, plan, result)
+        outcome = run_or_fail(context, plan, result, options=_options(question))
         if request.program is None and (mismatch := wrong_type(outcome.execution, question, request.task)):
             raise ProgramError(mismatch)
         take_program_answer(scoring.program_candidate(outcome, plan), outcome, result)
@@ -125,6 +125,10 @@ def _answer_for_copies(context: RunContext, question: Question) -> str | None:
     return same if is_allowed and are_copies(context.pictures) else None
 
 
+def _options(question: Question) -> tuple[str, ...]:
+    return question.offered or question.choices
+
+
 def case_for(context: RunContext, question: Question) -> Case:
     """Plans the question and runs its program, as far as that goes."""
     context.sandbox.prepare()
@@ -134,8 +138,18 @@ def case_for(context: RunContext, question: Question) -> Case:
         return Case(context, question, obstacle=str(error))
     if plan.obstacle:
         return _read_instead(context, question, plan) or Case(context, question, plan, obstacle=plan.obstacle)
-    case = Case(context, question, plan, outcome := context.execute(plan.program))
-    return (outcome.execution.error and _read_instead(context, question, plan)) or case
+    case = Case(context, question, plan, outcome := context.execute(plan.program, options=_options(question)))
+    if not outcome.execution.error:
+        return case
+    is_missing = isinstance(outcome.execution.error, NotFoundError)
+    return _read_instead(context, question, plan) or (is_missing and _granting(context, question, plan)) or case
+
+
+def _granting(context: RunContext, question: Question, plan: Plan) -> Case | None:
+    """Takes faint boxes for what the question presupposes, if it only asks where: a small VLM is at chance on that."""
+    outcome = context.execute(plan.program, grants_premises=True, options=_options(question))
+    is_about_places = "position" in outcome.execution.trace.evidence and scoring.is_settled(outcome)
+    return Case(context, question, plan, outcome) if is_about_places and not outcome.execution.error else None
 
 
 def _read_instead(context: RunContext, question: Question, plan: Plan) -> Case | None:
@@ -162,8 +176,10 @@ def plan_for(context: RunContext, question: Question, task: str, result: Result)
     return plan
 
 
-def run_or_fail(context: RunContext, plan: Plan, result: Result, *, is_referring: bool = False) -> Outcome:
-    outcome = context.execute(plan.program, is_referring=is_referring)
+def run_or_fail(
+    context: RunContext, plan: Plan, result: Result, *, is_referring: bool = False, options: tuple[str, ...] = ()
+) -> Outcome:
+    outcome = context.execute(plan.program, is_referring=is_referring, options=options)
     _record_steps(context, outcome, result)
     if outcome.execution.error:
         raise outcome.execution.error
