@@ -222,7 +222,7 @@ def scale(data: Path, home: Path) -> None:
         print(f"  the command's own peak: {_peak_bytes(home, 'search', 'a garden', folder) / 1e6:.0f} MB")
         with closing(Index(home)) as index:
             print(f"  the index takes {index.path.stat().st_size / 1e6:.0f} MB")
-            index.forget([place_of(folder)])
+            index.erase(index.digests_under(place_of(folder)))
 
 
 def _peak_bytes(home: Path, *arguments: str) -> int:

@@ -7,7 +7,6 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from seewhy.core.errors import StorageError
 from seewhy.reports.trace import printable
 from seewhy.settings import Settings
 
@@ -23,21 +22,16 @@ if TYPE_CHECKING:
 def collection_of(
     paths: list[str], settings: Settings, session: "Session", reporter: Reporter, *, needs_index: bool = False
 ) -> Iterator["Collection"]:
-    from seewhy.library.catalogue import Catalogue
-    from seewhy.library.collection import Collection
-
-    def on_trouble(error: StorageError) -> None:
-        if needs_index:
-            raise error
-        note(f"Going on without the index: {error}")
+    from seewhy.library.collection import opened
 
     gc.disable()  # Collecting while a large library's entries pile up takes time and frees nothing.
     try:
-        catalogue = Catalogue(walk(paths), paths, settings, on_trouble)
+        found = walk(paths)
+        with opened(found, paths, settings, session.perform, reporter.rows, note, needs_index=needs_index) as files:
+            gc.enable()
+            yield files
     finally:
         gc.enable()
-    with contextlib.closing(catalogue):
-        yield Collection(catalogue, session.perform, reporter.rows, lambda failure: note(f"seewhy: {failure}"))
 
 
 def print_path(path: str, *, null: bool) -> None:

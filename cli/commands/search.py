@@ -3,7 +3,7 @@
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -21,9 +21,6 @@ from ..options import Html, Json, Null, with_settings
 from ..output import print_json
 from ..progress import note
 from ..session import request_with, session_for
-
-if TYPE_CHECKING:
-    from seewhy.library.searching import Hit, Search
 
 
 @with_settings()
@@ -50,14 +47,14 @@ def search(
     """
     from seewhy.library.collection import read_query
     from seewhy.library.copying import check_folder, copy_into
-    from seewhy.library.searching import Search
+    from seewhy.library.searching import Hit, Search
 
     words, paths = _split(arguments, has_example=bool(like) and not text)
     if html:
         check_gallery_path(html, [Path(name) for name in [*paths, *(like or [])]])
     if copy_to:
         check_folder(copy_to)
-    example, hits = request_with(like or []), list["Hit"]()
+    example, hits = request_with(like or []), list[Hit]()
     with session_for(settings) as (session, reporter):
         reply = read_query(session, words, "text" if text else "search") if words or text or not like else None
         with collection_of(paths, settings, session, reporter) as collection:
@@ -73,7 +70,8 @@ def search(
         from ..thumbnail import show_contact_sheet
 
         show_contact_sheet([hit.name for hit in hits])
-    _note_limits(run, hits)
+    for message in run.notes(hits):
+        note(message)
     if html:
         from seewhy.reports.pages import Card, write_gallery
 
@@ -95,16 +93,3 @@ def _split(arguments: list[str], *, has_example: bool) -> tuple[str, list[str]]:
     check_words(words, paths, 'search "QUERY" PATH...')
     check_paths(paths)
     return words.strip(), paths
-
-
-def _note_limits(run: "Search", hits: "list[Hit]") -> None:
-    if run.query.has_conditions and not run.query.program:
-        note("There is no program for these words, so counts, negation and layout were not checked.")
-    if run.unchecked:
-        note(f"Only the likeliest {run.checked:,} were checked, and {run.unchecked:,} not; --check N goes further.")
-    if run.unindexed:
-        note(f"Not searched, since they are not indexed yet: {counted(run.unindexed, 'file')}.")
-    if hits and all(hit.is_poor for hit in hits):
-        note("Nothing fits well; these are the nearest.")
-    elif not hits and run.collection.names:
-        note("Nothing matches.")

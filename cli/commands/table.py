@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from seewhy.core.errors import InputError
 from seewhy.reports.trace import counted
 from seewhy.settings import Settings
 
@@ -39,18 +38,9 @@ def table(
     Example: seewhy table ~/Photos -q "people=How many people?" -q "dog=Is there a dog?" -o photos.csv
     """
     from seewhy.batch import cluster, running
-    from seewhy.library.tabulating import Column, Tabulation, question_column
+    from seewhy.library.tabulating import Tabulation, columns_of, question_column
 
-    columns = [question_column(argument) for argument in questions or []]
-    if program:
-        from seewhy.execution.validation import check_program
-
-        check_program(source := read_program(program))
-        columns.append(Column("answer", source, is_program=True))
-    if not columns:
-        raise InputError('give columns, as in -q "people=How many people are there?", or a --program')
-    if program and mode == "vlm":
-        raise InputError("--mode vlm skips programs, so it cannot go with --program")
+    columns = columns_of(list(map(question_column, questions or [])), read_program(program) if program else None, mode)
     found = walk(paths)
     if not found.files:
         finish(found, has_succeeded=False)

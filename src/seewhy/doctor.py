@@ -10,11 +10,13 @@ from seewhy import __version__, plugins
 from seewhy.core.errors import SeewhyError
 from seewhy.execution.sandbox.confine import GUARDS
 from seewhy.execution.sandbox.runner import Sandbox
+from seewhy.installation import perception_version
 from seewhy.models.choices import Choices
 from seewhy.models.management import Finding, role_table
 from seewhy.settings import ConfigError, Settings, config_path, read_config
 from seewhy.store.database import private_folder
 from seewhy.store.files import DamagedError, as_storage_error, set_aside
+from seewhy.store.index import DamagedIndexError, Index
 from seewhy.store.runs import RunStore
 
 _ROOM_FOR_MODELS = 6 << 30
@@ -38,6 +40,13 @@ def _history(settings: Settings) -> str:
         store.check()
         last = store.search(limit=1)
     return f"{state}; the last run is {last[0].result.run}" if last else state
+
+
+def _index(settings: Settings) -> str:
+    with closing(Index(settings.home)) as index:
+        index.check()
+        files = index.counts(b"", perception_version()).files
+    return f"holds {files:,} file{'s' * (files != 1)}"
 
 
 def _guards(_: Settings) -> str:
@@ -65,6 +74,7 @@ def diagnose(settings: Settings) -> list[Finding]:
         "home": _home,
         "settings": _config,
         "history": _history,
+        "index": _index,
         "sandbox": _guards,
         "device": _device,
         "plug-ins": _plugins,
@@ -81,7 +91,10 @@ def diagnose(settings: Settings) -> list[Finding]:
 
 
 def set_damaged_files_aside(settings: Settings) -> Iterator[str]:
-    """Renames those of the settings, the record of models and the history that are damaged, and says so."""
+    """Renames those of the settings, the record of models and the history that are damaged, and says so.
+
+    A damaged index is deleted: it can be made again, and a copy would keep what the user later asks to forget.
+    """
     try:
         read_config(settings.home)
     except ConfigError:
@@ -96,3 +109,9 @@ def set_damaged_files_aside(settings: Settings) -> Iterator[str]:
             store.check()
         except DamagedError:
             yield f"A new history starts; the old runs and corrections are in {store.set_aside()}"
+    with closing(Index(settings.home)) as index:
+        try:
+            index.check()
+        except DamagedIndexError:
+            index.remove()
+            yield f"{index.path} was deleted; files will be indexed again as they are needed"

@@ -158,9 +158,20 @@ def test_a_damaged_or_newer_index_is_named_and_left_alone(seewhy, looks):
     assert "newer seewhy" in seewhy("index", "p", status=1).err
     Path("home/index.db").write_text("damage" * 999)
     said = seewhy("search", "a blue scene", "p", "-n", "1")
-    assert (names(said), "--forget --all" in said.err) == (["blue1"], True)
+    assert (names(said), "doctor --repair" in said.err) == (["blue1"], True)
     seewhy("index", "--forget", "--all")
     seewhy("index", "p")
+
+
+def test_the_doctor_finds_damage_deep_in_the_index_and_starts_a_new_one(seewhy, looks):
+    seewhy("index", "p", "--objects")
+    assert "holds 5 files" in seewhy("doctor").out
+    with open("home/index.db", "r+b") as index:
+        index.seek(-4096, os.SEEK_END)
+        index.write(b"damage" * 99)
+    assert "index.db is damaged" in " ".join(seewhy("doctor", status=1).out.split())
+    seewhy("doctor", "--repair")
+    assert status(seewhy, "p")["due"] == 5
 
 
 def test_an_index_of_format_1_still_serves(seewhy, looks):

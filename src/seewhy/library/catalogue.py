@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from seewhy.core.errors import StorageError
+from seewhy.core.errors import InputError, StorageError
 from seewhy.media.formats import MAX_FILE_BYTES
 from seewhy.media.walking import Found, is_own_stream, stamp_of
 from seewhy.settings import Settings
@@ -29,7 +29,7 @@ class Catalogue:
         self, found: Found, paths: Sequence[str], settings: Settings, on_trouble: Callable[[StorageError], None]
     ) -> None:
         """Compares the walk with the index. If that fails and `on_trouble` returns, it goes on without the index."""
-        self.found, self._on_trouble = found, on_trouble
+        self.found, self._settings, self._on_trouble = found, settings, on_trouble
         self.index = Index(settings.home) if settings.cache else None
         self._may_write = settings.cache and settings.history
         encoding = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
@@ -91,6 +91,13 @@ class Catalogue:
             entries = self.index.entries_with(identity) if self.index and stamp and identity[0] != "0" else []
             return next((entry.digest for entry in entries if entry.stamp == stamp), None)
         return None
+
+    def index_to_write(self) -> Index:
+        if off := next((name for name in ("cache", "history") if not getattr(self._settings, name)), None):
+            raise InputError(f"with the setting {off} off, nothing is stored, so there can be no index")
+        if not self.index:
+            raise StorageError("the index cannot be used")
+        return self.index
 
     def mentioning(self, words: Sequence[str]) -> set[str]:
         """Gives the digests of the pictures whose text has been read, and holds all those words."""

@@ -4,23 +4,26 @@ import base64
 import struct
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from seewhy.batch.folders import account_for
-from seewhy.core.errors import InputError
+from seewhy.core.errors import InputError, StorageError
 from seewhy.core.query import Query
 from seewhy.core.request import Request
 from seewhy.core.result import Perform, Result
 from seewhy.library.catalogue import Catalogue
+from seewhy.media.walking import Found
+from seewhy.settings import Settings
 from seewhy.worker.client import Session
 
 FILES_A_REQUEST = 32
 """Embedding this many takes a few seconds, after which other commands get their turn."""
 
 
-def in_chunks(numbers: Sequence[int], size: int = FILES_A_REQUEST) -> Iterator[Sequence[int]]:
-    return (numbers[start : start + size] for start in range(0, len(numbers), size))
+def in_chunks(numbers: Sequence[int]) -> Iterator[Sequence[int]]:
+    return (numbers[start : start + FILES_A_REQUEST] for start in range(0, len(numbers), FILES_A_REQUEST))
 
 
 def read_query(session: Session, words: str, use: str, mode: str = "auto") -> Callable[[], Query]:
@@ -73,11 +76,16 @@ class Collection:
         self.catalogue.identify(numbers)
         return [number for number in numbers if self.catalogue.digests[number]]
 
-    def identified_or_refused(self, numbers: Sequence[int]) -> list[int]:
-        known = self.identified(numbers)
-        for number in sorted(set(numbers).difference(known)):
-            self.refuse(number, "not an ordinary file of at most 1 GB that can be read")
-        return known
+    def identified_in_chunks(self, due: Sequence[int]) -> Iterator[list[int]]:
+        """Identifies files a few at a time, shows the progress, and refuses those that cannot be."""
+        for done, numbers in enumerate(in_chunks(due)):
+            self.on_progress(done * FILES_A_REQUEST, len(due))
+            known = self.identified(numbers)
+            for number in sorted(set(numbers).difference(known)):
+                self.refuse(number, "not an ordinary file of at most 1 GB that can be read")
+            if known:
+                yield known
+        self.on_progress(0, 0)
 
     def about(self, numbers: Sequence[int], request: Request) -> Request:
         """Puts identified files in a request."""
@@ -108,11 +116,8 @@ class Collection:
     def compare_all(self, request: Request, *, update: bool = True) -> tuple[Comparison, list[int]]:
         """Performs a `rank` request on every file. Also lists those that were due for indexing."""
         comparison, due = self.compare_indexed(request)
-        for done, numbers in enumerate(in_chunks(due if update else [])):
-            self.on_progress(done * FILES_A_REQUEST, len(due))
-            if known := self.identified_or_refused(numbers):
-                self.compare_new(known, request, comparison)
-        self.on_progress(0, 0)
+        for numbers in self.identified_in_chunks(due if update else []):
+            self.compare_new(numbers, request, comparison)
         return comparison, due
 
     def in_turns(self, numbers: Sequence[int], request: Request) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -121,6 +126,28 @@ class Collection:
             entries = value_of(self.perform(self.about(numbers[: 4 * FILES_A_REQUEST], request)))
             yield from zip(numbers, entries, strict=False)
             numbers = numbers[len(entries) :]
+
+
+@contextmanager
+def opened(
+    found: Found,
+    paths: Sequence[str],
+    settings: Settings,
+    perform: Perform,
+    on_progress: Callable[[int, int], None],
+    note: Callable[[str], None],
+    *,
+    needs_index: bool = False,
+) -> Iterator[Collection]:
+    """Matches the files found under those paths to the index. Unless it is needed, a faulty index is only noted."""
+
+    def on_trouble(error: StorageError) -> None:
+        if needs_index:
+            raise error
+        note(f"Going on without the index: {error}")
+
+    with closing(Catalogue(found, paths, settings, on_trouble)) as catalogue:
+        yield Collection(catalogue, perform, on_progress, lambda failure: note(f"seewhy: {failure}"))
 
 
 def _comparison(numbers: Sequence[int], value: dict[str, Any]) -> Comparison:

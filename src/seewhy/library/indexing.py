@@ -2,15 +2,16 @@
 
 import base64
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
 from seewhy.batch.cluster import PerformAll
 from seewhy.core.request import Request
+from seewhy.core.result import Result
 from seewhy.installation import perception_version
 from seewhy.library.catalogue import Catalogue, place_of
-from seewhy.library.collection import Collection, in_chunks, value_of
+from seewhy.library.collection import Collection, value_of
 from seewhy.media.walking import find_files
 from seewhy.settings import Settings
 from seewhy.store.index import Counts, Index
@@ -25,10 +26,7 @@ class Indexed:
 
 
 def index_files(collection: Collection, *, objects: bool, text: bool, on_ray: PerformAll | None = None) -> Indexed:
-    request = Request(task="rank", options={"must_keep": True})
-    _, due = collection.compare_all(request, update=not on_ray)
-    if on_ray:
-        _embed_elsewhere(collection, due, on_ray)
+    due = _embed(collection, on_ray)
     if objects or text:
         numbers = [number for number in range(len(collection.names)) if number not in collection.failed]
         looks = collection.in_turns(numbers, Request(task="survey", options={"objects": objects, "text": text}))
@@ -40,19 +38,37 @@ def index_files(collection: Collection, *, objects: bool, text: bool, on_ray: Pe
     return Indexed(len(collection.names) - len(failed), len(set(due) - failed), len(failed))
 
 
-def _embed_elsewhere(collection: Collection, due: list[int], perform_all: PerformAll) -> None:
-    """Has other engines embed the files. They send the embeddings back, since the index is on this machine."""
-    known = {number for numbers in in_chunks(due) for number in collection.identified_or_refused(numbers)}
-    _, missing = collection.compare_indexed(Request(task="rank"))
-    chunks, index = list(in_chunks([number for number in missing if number in known])), collection.catalogue.index
-    assert index
-    requests = [collection.about(numbers, Request(task="embed", folder=os.getcwd())) for numbers in chunks]
-    done, total = 0, sum(map(len, chunks))
-    for place, reply in perform_all(list(enumerate(requests))) if chunks else ():
+def _embed(collection: Collection, on_ray: PerformAll | None) -> list[int]:
+    """Has engines embed what the index lacks, keeps what they send back, and lists the files that were due."""
+    index, digests = collection.catalogue.index_to_write(), collection.catalogue.digests
+
+    def request_for(numbers: Sequence[int]) -> Request:
+        return collection.about(numbers, Request(task="embed", folder=os.getcwd()))
+
+    model = value_of(collection.perform(request_for([])))["model"]
+    embedded = index.embedded(model)
+    due = [number for number, digest in enumerate(digests) if digest not in embedded]
+
+    def lacking() -> Iterator[list[int]]:
+        for numbers in collection.identified_in_chunks(due):
+            # They may only have moved, or a search may have embedded them meanwhile.
+            if new := [number for number in numbers if not index.vector(digests[number], model)]:
+                yield new
+
+    def keep(numbers: list[int], reply: Result) -> None:
         value = value_of(reply)
         index.keep_vectors(value["model"], ((one, base64.b64decode(data)) for one, data in value["vectors"].items()))
-        collection.refuse_unopened(chunks[place], value["failures"])
-        collection.on_progress(done := done + len(chunks[place]), total)
+        collection.refuse_unopened(numbers, value["failures"])
+
+    if not on_ray:
+        for numbers in lacking():
+            keep(numbers, collection.perform(request_for(numbers)))
+    elif chunks := list(lacking()):
+        done, total = 0, sum(map(len, chunks))
+        for place, reply in on_ray(list(enumerate(map(request_for, chunks)))):
+            keep(chunks[place], reply)
+            collection.on_progress(done := done + len(chunks[place]), total)
+    return due
 
 
 def status_of(paths: Sequence[str], settings: Settings) -> dict[str, int | str]:

@@ -4,7 +4,7 @@ import heapq
 import math
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from seewhy.core.query import Query
@@ -12,6 +12,7 @@ from seewhy.core.request import Request
 from seewhy.core.result import Details, Result
 from seewhy.library.collection import FILES_A_REQUEST, Collection, Comparison, value_of
 from seewhy.library.filtering import by_program
+from seewhy.reports.trace import counted
 
 _POOR_FIT, _SURE_FIT = -1.5, 1.5
 """In log-odds."""
@@ -72,6 +73,20 @@ class Search:
             yield self._hit(number, scores.pop(number), fit)
         for number in self._checked(comparison, self.top - len(fits)) if self.is_checked else ():
             yield self._hit(number, scores[number], comparison.fits.get(number), in_full=in_full)
+
+    def notes(self, hits: Sequence[Hit]) -> Iterator[str]:
+        """Says what a finished search left undone, and whether its hits are poor."""
+        if self.query.has_conditions and not self.query.program:
+            yield "There is no program for these words, so counts, negation and layout were not checked."
+        if self.unchecked:
+            reach = f"Only the likeliest {self.checked:,} were checked, and {self.unchecked:,} not"
+            yield f"{reach}; --check N goes further."
+        if self.unindexed:
+            yield f"Not searched, since they are not indexed yet: {counted(self.unindexed, 'file')}."
+        if hits and all(hit.is_poor for hit in hits):
+            yield "Nothing fits well; these are the nearest."
+        elif not hits and self.collection.names:
+            yield "Nothing matches."
 
     def _hit(self, number: int, score: float, fit: float | None, *, in_full: bool = False) -> Hit:
         name = self.collection.names[number]

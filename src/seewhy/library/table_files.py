@@ -13,22 +13,20 @@ from seewhy.core.errors import InputError
 from seewhy.store.files import as_storage_error, check_output, file_digest, replacing
 
 Record = dict[str, Any]
-
-
-def _cells(header: list[str], record: Record) -> list[str | float]:
-    return [as_cell(record.get(heading)) for heading in header]
+"""A row, with a value for each heading, in their order."""
 
 
 def _as_csv(header: list[str], records: Sequence[Record]) -> bytes:
-    return b"".join([BYTE_ORDER_MARK, csv_line(map(as_cell, header)), *(csv_line(_cells(header, r)) for r in records)])
+    lines = (header, *(record.values() for record in records))
+    return b"".join([BYTE_ORDER_MARK, *(csv_line(map(as_cell, line)) for line in lines)])
 
 
 def _as_xlsx(header: list[str], records: Sequence[Record]) -> bytes:
-    return packed_workbook(list(map(as_cell, header)), (_cells(header, record) for record in records))
+    return packed_workbook(list(map(as_cell, header)), (list(map(as_cell, record.values())) for record in records))
 
 
-def _as_json_lines(header: list[str], records: Sequence[Record]) -> bytes:
-    return "".join(json.dumps({name: record.get(name) for name in header}) + "\n" for record in records).encode()
+def _as_json_lines(_: list[str], records: Sequence[Record]) -> bytes:
+    return "".join(json.dumps(record) + "\n" for record in records).encode()
 
 
 _ENCODERS = {".csv": _as_csv, ".xlsx": _as_xlsx, ".jsonl": _as_json_lines}

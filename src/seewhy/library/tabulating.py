@@ -15,7 +15,7 @@ from seewhy.batch.running import AnswerRows, answer_into, result_file
 from seewhy.core.errors import InputError
 from seewhy.core.request import Request
 from seewhy.core.result import Result
-from seewhy.library.table_files import TableFile
+from seewhy.library.table_files import Record, TableFile
 from seewhy.media.walking import Found, is_own_stream
 from seewhy.settings import Settings
 
@@ -46,6 +46,21 @@ def question_column(argument: str) -> Column:
     return Column(name, question if sign else name)
 
 
+def columns_of(questions: Sequence[Column], program: str | None, mode: str) -> list[Column]:
+    """Adds a column for a program's source, whose returned dict may stand for several, and checks the whole."""
+    columns = list(questions)
+    if program is not None:
+        from seewhy.execution.validation import check_program
+
+        if mode == "vlm":
+            raise InputError("--mode vlm skips programs, so it cannot go with --program")
+        check_program(program)
+        columns.append(Column("answer", program, is_program=True))
+    if not columns:
+        raise InputError('give columns, as in -q "people=How many people are there?", or a --program')
+    return columns
+
+
 def _check_names(names: Sequence[str]) -> None:
     header = [name.casefold() for name in _header(names)]
     if twice := next((name for name in header if header.count(name) > 1), None):
@@ -73,6 +88,8 @@ class Tabulation:
         self._found, self._columns, self._table = found, columns, TableFile(output, found.files)
         self._next_write = time.monotonic() + _LEAST_SECONDS_BETWEEN_WRITES
         self._has_new_rows = False
+        self.records: list[Record] = []
+        """The rows as last written, each with every column."""
 
     def run(
         self,
@@ -128,13 +145,15 @@ class Tabulation:
         started, records = time.monotonic(), [self._record(results) for results in finished]
         named = [heading for record in records for heading in record]
         asked = _header([column.name for column in self._columns if not column.is_program])
-        self._table.write(header := list(dict.fromkeys([*asked, *named])), records)
+        header = list(dict.fromkeys([*asked, *named]))
+        self.records = [{heading: record.get(heading) for heading in header} for record in records]
+        self._table.write(header, self.records)
         spent = time.monotonic() - started
         self._next_write = time.monotonic() + max(_LEAST_SECONDS_BETWEEN_WRITES, _WORK_FOR_EACH_WRITE * spent)
         return header
 
-    def _record(self, results: list[Result]) -> dict[str, Any]:
-        record: dict[str, Any] = {"image": results[0].images[0]}
+    def _record(self, results: list[Result]) -> Record:
+        record: Record = {"image": results[0].images[0]}
         for column, result in zip(self._columns, results, strict=True):
             is_several = column.is_program and isinstance(result.value, dict)
             values: Any = {} if result.error else result.value if is_several else {column.name: result.value}

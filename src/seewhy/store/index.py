@@ -4,7 +4,7 @@ import contextlib
 import os
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -35,6 +35,13 @@ _DAYS_KEPT_MISSING = 30
 """A missing file may have moved to a folder that is yet to be searched, or be on a drive that is unplugged."""
 _UNDER = "(path = ?1 OR (path >= ?2 AND path < ?3))"
 _IF_INDEXED = "WHERE EXISTS (SELECT 1 FROM files WHERE digest = ?1)"
+
+
+class DamagedIndexError(StorageError):
+    def __init__(self, path: Path, cause: object) -> None:
+        super().__init__(
+            f"{path} is damaged ({str(cause)[:80]}); `seewhy doctor --repair` deletes it, and a new one starts"
+        )
 
 
 class Entry(NamedTuple):
@@ -76,8 +83,7 @@ class Index:
         except (sqlite3.Error, OSError) as error:
             self.close()
             if is_damage(error):
-                advice = "`seewhy index --forget --all` deletes it, and a new one starts"
-                raise StorageError(f"{self.path} is damaged ({str(error)[:80]}); {advice}") from None
+                raise DamagedIndexError(self.path, error) from None
             raise StorageError(f"cannot use the index in {self.path}: {obstacle(self.path) or error}") from None
 
     def _database(self) -> sqlite3.Connection:
@@ -150,8 +156,10 @@ class Index:
         rows = self._rows("SELECT vector FROM embeddings WHERE digest = ? AND model = ?", digest, model)
         return rows[0][0] if rows else None
 
-    def embedded(self) -> set[str]:
-        return {digest for (digest,) in self._rows("SELECT digest FROM embeddings")}
+    def embedded(self, model: str | None = None) -> set[str]:
+        """Gives the digests that have an embedding by that model, or by any."""
+        query = "SELECT digest FROM embeddings WHERE ?1 IS NULL OR model = ?1"
+        return {digest for (digest,) in self._rows(query, model)}
 
     def vectors_after(self, number: int, model: str, limit: int) -> list[tuple[int, str, bytes]]:
         """Lists the number, digest and little-endian float16 values of the next embeddings, in order of arrival."""
@@ -193,17 +201,15 @@ class Index:
         return [digest for (digest,) in self._rows(f"SELECT digest FROM files WHERE {_UNDER}", *_bounds(place))]
 
     def forget(self, places: Sequence[bytes]) -> None:
-        """Removes the files in those places, their copies and earlier names, and all that is known of them."""
-        digests = [digest for place in places for digest in self.digests_under(place)]
-        if not digests:
-            return
-        with self._transaction() as database:
-            database.executemany(f"DELETE FROM files WHERE {_UNDER}", map(_bounds, places))
-            namesakes = "SELECT path FROM files WHERE digest = ?"
-            others = [path for digest in digests for (path,) in database.execute(namesakes, (digest,))]
-            database.executemany("DELETE FROM files WHERE path = ?", zip(others))
-            _drop_findings(database, digests)
-        self._scrub()
+        self.erase([digest for place in places for digest in self.digests_under(place)])
+
+    def erase(self, digests: Collection[str]) -> None:
+        """Removes every file with those contents, and all that is known of them."""
+        if held := list(filter(self.holds, digests)):
+            with self._transaction() as database:
+                database.executemany("DELETE FROM files WHERE digest = ?", zip(held))
+                _drop_findings(database, held)
+        self._scrub(rebuild=bool(held))
 
     def erase_text(self, digests: Sequence[str] | None) -> None:
         """Erases the text that was read in those pictures, or in all."""
@@ -211,12 +217,20 @@ class Index:
         if chosen := set(held) if digests is None else set(held).intersection(digests):
             with self._transaction() as database:
                 database.executemany("DELETE FROM findings WHERE kind = 'text' AND digest = ?", zip(chosen))
-        if self._connection:  # Text that was replaced earlier may linger in the journal.
-            self._scrub(rebuild=bool(chosen))
+        self._scrub(rebuild=bool(chosen))
 
-    def _scrub(self, *, rebuild: bool = True) -> None:
-        with self._as_storage_error():
-            scrub(self._database(), rebuild=rebuild)
+    def _scrub(self, *, rebuild: bool) -> None:
+        """Also without `rebuild` it empties the journal, where what was replaced earlier may linger."""
+        if self._connection:
+            with self._as_storage_error():
+                scrub(self._connection, rebuild=rebuild)
+
+    def check(self) -> None:
+        """Reads the whole file, and raises `DamagedIndexError` if it is not sound."""
+        for (report,) in self._rows("PRAGMA quick_check(1)"):
+            if report != "ok":
+                raise DamagedIndexError(self.path, report.splitlines()[-1])
+        self._rows("SELECT 1 FROM files, embeddings, findings LIMIT 1")
 
     def remove(self) -> None:
         self.close()

@@ -53,7 +53,7 @@ def rank(context: RunContext, result: Result) -> None:
 
 
 def embed(context: RunContext, result: Result) -> None:
-    """Gives the files' embeddings, for an engine that is not on the index's machine."""
+    """Gives the files' embeddings for the caller to keep, since this engine may not be on the index's machine."""
     options, failures = context.request.options, dict[str, str]()
     vectors = _embedded(context, dict(zip(options["digests"], options["names"], strict=True)), failures)
     packed = {digest: _packed(vector, STORED_TYPE) for digest, vector in vectors.items()}
@@ -78,8 +78,6 @@ def _keep(context: RunContext, vectors: dict[str, Array]) -> None:
     try:
         themes.embeddings_of(context.perception).keep(vectors)
     except StorageError as error:
-        if context.request.options.get("must_keep"):
-            raise
         context.note(f"New files were not indexed: {error}")
 
 
