@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Self, TypedDict
+from typing import TYPE_CHECKING, Any, Self, TypedDict
 
 from seewhy.core.errors import InputError, ModelSettingError, SeewhyError
-from seewhy.core.masks import RunLengths
 from seewhy.core.request import Request
 from seewhy.core.steps import Step
+
+if TYPE_CHECKING:
+    from seewhy.core.masks import RunLengths
 
 Value = bool | int | float | str | list[Any] | dict[str, Any] | None
 
@@ -79,7 +81,7 @@ class Result:
     details: Details = field(default_factory=lambda: Details())
     value: Value = None
     """The answer as data, the same in every language."""
-    masks: list[RunLengths] = field(default_factory=list)
+    masks: "list[RunLengths]" = field(default_factory=list)
     """Those of the first `boxes`, if they were asked for."""
 
     @classmethod
