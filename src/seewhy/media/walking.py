@@ -36,6 +36,7 @@ class Reason(StrEnum):
     HIDDEN = "hidden"
     SYSTEM = "of recycle bins, thumbnails or snapshots"
     REPEATED = "linked again"
+    OUTSIDE = "linked to outside the allowed folders"
 
 
 @dataclass
@@ -75,13 +76,19 @@ def _counted(reason: Reason, endings: Counter[str]) -> str:
     return f"{endings.total():,} {reason} ({', '.join(parts)})"
 
 
-def find_files(paths: Sequence[str], endings: Collection[str] = IMAGE_ENDINGS) -> Found:
+def find_files(paths: Sequence[str], endings: Collection[str] = IMAGE_ENDINGS, within: Sequence[str] = ()) -> Found:
     """Finds every named file, and under each folder the files with those endings, in name order.
 
     Links come last, so that what can be reached in two ways is found once, under its real name.
+    If there are folders to stay `within`, no link out of them is followed.
     """
     check_paths(paths)
-    return _Walk(endings).through(paths)
+    return _Walk(endings, within).through(paths)
+
+
+def is_within(path: str, folders: Sequence[str]) -> bool:
+    """Tells whether a path, with its links resolved, lies in one of those real folders."""
+    return any(map(Path(os.path.realpath(path)).is_relative_to, folders))
 
 
 def check_paths(paths: Sequence[str]) -> None:
@@ -105,8 +112,8 @@ def _refuse_if_missing(path: str) -> None:
 
 
 class _Walk:
-    def __init__(self, endings: Collection[str]) -> None:
-        self._endings, self._found = endings, Found()
+    def __init__(self, endings: Collection[str], within: Sequence[str]) -> None:
+        self._endings, self._within, self._found = endings, within, Found()
         self._seen: set[str] = set()
         self._links: deque[str] = deque()
 
@@ -189,6 +196,9 @@ class _Walk:
                 found.add(path, real_path, stamp_of(status))
 
     def _follow(self, link: str) -> None:
+        if self._within and not is_within(link, self._within):
+            self._found.pass_over(Reason.OUTSIDE, link)
+            return
         try:
             target = os.path.realpath(link, strict=True)
         except OSError as error:

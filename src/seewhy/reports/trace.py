@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from seewhy.core.result import Result
 from seewhy.core.steps import Step, style_of
 
-_MOST_SCORES_SHOWN = 8
+_MOST_SCORES_SHOWN = 3
 _GUESS_BELOW, _YES_OR_NO_GUESS_BELOW = 0.5, 0.6
 _METHOD_NOTES = {
-    "finder": "by the finder",
-    "narrower": "checked on the crop",
+    "finder": "found by its name",
+    "narrower": "each checked close up",
     "vlm": "asked the VLM",
 }
 
@@ -63,14 +63,20 @@ def step_summary(step: Step) -> str:
     return f"{step['operation']}({arguments}) → {'failed' if step['result'] is None else step['result']}"
 
 
-def step_notes(step: Step) -> str:
+def _score_notes(step: Step) -> list[str]:
+    kept, others = ([box["score"] for box in step["boxes"] if box["kept"] is is_kept] for is_kept in (True, False))
     notes = []
-    for word, is_kept in (("scores", True), ("left out", False)):
-        scores = [f"{box['score']:.2f}" for box in step["boxes"] if box["kept"] is is_kept]
-        if len(scores) > _MOST_SCORES_SHOWN:
-            scores[_MOST_SCORES_SHOWN:] = ["…"]
-        if scores and style_of(step) != "plain":
-            notes.append(f"{word} {' '.join(scores)}")
+    if len(kept) > _MOST_SCORES_SHOWN:
+        notes.append(f"scores {max(kept):.2f} to {min(kept):.2f}")
+    elif kept:
+        notes.append(f"score{'s' * (len(kept) > 1)} {' '.join(f'{score:.2f}' for score in kept)}")
+    if others:
+        notes.append(f"{len(others):,} left out, {'at' if len(others) == 1 else 'up to'} {max(others):.2f}")
+    return notes
+
+
+def step_notes(step: Step) -> str:
+    notes = [] if style_of(step) == "plain" else _score_notes(step)
     if step.get("method") in _METHOD_NOTES:
         notes.append(_METHOD_NOTES[step["method"]])
     if "frame" in step:
@@ -80,6 +86,12 @@ def step_notes(step: Step) -> str:
     elif step.get("role"):
         notes.append("cached" if step["cached"] else f"{step['seconds']:.2f} s")
     return " · ".join(notes)
+
+
+def title(result: Result) -> str:
+    """Names a run by its question, or else by its command."""
+    task = result.details["task"]
+    return result.question or {"ask": "run", "caption": "describe"}.get(task, task)
 
 
 def headline(result: Result) -> str:
