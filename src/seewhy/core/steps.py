@@ -41,6 +41,8 @@ class Step(TypedDict):
     """In a file of several pages, the one that it read or looked at."""
     frame: NotRequired[str]
     """Whose left and right are meant."""
+    origin: NotRequired[Mark]
+    """The object whose frame that is."""
 
 
 _STYLES_OF_FORMAT_1: dict[str, Style] = {

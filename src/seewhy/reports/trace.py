@@ -80,7 +80,7 @@ def step_notes(step: Step) -> str:
     if step.get("method") in _METHOD_NOTES:
         notes.append(_METHOD_NOTES[step["method"]])
     if "frame" in step:
-        notes.append("as the viewer sees it")
+        notes.append("as the viewer sees it" if step["frame"] == "viewer" else f"in {step['frame']}'s own frame")
     if step["seconds"] >= 0.05 and not step["cached"]:
         notes.append(f"{step['seconds']:.2f} s")
     elif step.get("role"):
