@@ -8,6 +8,9 @@ from seewhy import Capabilities, Result
 from seewhy.decision import scoring
 from seewhy.execution.outcome import Execution, Outcome
 from seewhy.execution.sampling import Sample
+from seewhy.execution.trace import Trace
+from seewhy.language.parsing import parse
+from seewhy.models.registry import Assigned
 from seewhy.planning.plan import Plan
 from seewhy.tasks.answering import take_program_answer
 
@@ -47,6 +50,14 @@ def test_the_count_of_a_crowd_is_about_right():
     take_program_answer(scoring.program_candidate(outcome, Plan("", 0.5)), outcome, result)
     assert (result.answer, result.value, result.details["alternatives"]) == ("about 100", 100, [])
     assert result.confidence == pytest.approx(0.4)
+
+
+@pytest.mark.parametrize(("evidence", "small_one_may"), [("viewpoint", False), ("pose", False), ("depth", True)])
+def test_only_a_strong_vlm_disputes_what_small_ones_guess_at(evidence, small_one_may):
+    outcome, question = Outcome(Execution(Sample(0), Trace(evidence={evidence}))), parse("Which way does he face?")
+    small, strong = (Assigned("a", "a", able) for able in (Capabilities(is_suggestible=True), STRONG))
+    assert scoring.may_dispute(small, question, outcome) is small_one_may
+    assert scoring.may_dispute(strong, question, outcome)
 
 
 def test_a_small_vlm_does_not_overrule_what_was_read_on_an_object(engine, models, photo):

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PIL import Image
 
 from seewhy import Detections, Request
 
@@ -42,6 +41,18 @@ def test_a_crowd_of_something_else_counts_for_nothing(ask, crowd):
     assert ask("How many?", 'scene.count("muffin")').answer == "0"
 
 
+def test_a_crowd_that_the_answerer_doubts_is_counted_if_the_matcher_knows_it(ask, models, crowd, monkeypatch):
+    monkeypatch.setattr(models, "embed_text", lambda text: np.array([0, 0, 0, -2], np.float32))
+    result = ask("How many?", 'scene.count("muffin")')
+    assert result.value == 120
+    assert result.confidence < 0.7
+
+
+def test_a_crowd_that_no_model_can_name_is_not_zero(ask, models, crowd):
+    models.broken = {"answerer", "matcher"}
+    assert ask("How many?", 'scene.count("muffin")').value == 120
+
+
 def test_a_sure_detector_needs_no_finder(ask, models, crowd):
     assert [ask(f"How many {noun}s?", f'scene.count("{noun}")').answer for noun in ("dog", "cat")] == ["2", "0"]
     assert "finder" not in models.calls
@@ -53,8 +64,9 @@ def test_the_answerer_judges_a_description(ask, models, chance, count):
     assert ask("How many have one?", 'len(scene.find("dog").where("with a collar"))').value == count
 
 
-def test_a_crowd_that_the_detector_takes_for_one_other_thing_is_counted(engine, models, crowd, tmp_path):
-    models.objects, models.plans["How many?"] = [("bench", (0, 0, 1, 1), 0.99)], 'scene.count("cat")'
-    blotches = np.random.default_rng(0).integers(0, 256, (32, 32, 3), np.uint8)
-    Image.fromarray(blotches).resize((384, 384), Image.Resampling.BICUBIC).save(tmp_path / "a.png")
-    assert engine.ask(tmp_path / "a.png", "How many?").value == 120
+@pytest.mark.parametrize(
+    "seen", [[("bench", (0, 0, 1, 1), 0.99)], [("cup", (x, 0, x + 0.05, 0.05), 0.7) for x in (0.1, 0.5)]]
+)
+def test_a_crowd_that_the_detector_takes_for_other_things_is_counted(ask, models, crowd, seen):
+    models.objects = seen
+    assert ask("How many?", 'scene.count("cat")').value == 120

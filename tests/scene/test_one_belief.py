@@ -1,7 +1,5 @@
 """Every wording reads one set of objects, which other models may revise but never override."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from fakes import FakeModels
@@ -9,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
-from seewhy import Engine, Request
+from seewhy import Detections, Engine, Request
 
 COUNT = "How many dogs are there?"
 THIRD_DOG = (0.35, 0.5, 0.5, 0.9)
@@ -99,11 +97,52 @@ def test_a_second_look_revises_a_doubtful_count_for_every_question(ask, models, 
         models.objects = [*first_look, ("dog", THIRD_DOG, 0.9)] if closer else first_look
         return detect(image)
 
-    assigned, fits = models.assigned, [{"bias": 0.6, "score": 1.0}] * 2
-    monkeypatch.setattr(models, "assigned", lambda *given: replace(assigned(*given), calibration=fits))
     monkeypatch.setattr(models, "detect", detect_more_when_closer)
     assert ask("Are there more than two dogs?", 'scene.count("dogs") > 2').answer == "yes"
     assert sum(box["kept"] for box in ask(COUNT, 'scene.count("dogs")').steps[0]["boxes"]) == 3
+
+
+def test_the_answerer_is_not_asked_about_a_box_that_it_could_not_tip(ask, models):
+    models.objects.append(("cat", (0.0, 0.0, 0.2, 0.3), 0.09))
+    result = ask("Any cat?", 'scene.exists("cat")')
+    assert result.answer == "no"
+    assert result.steps[0]["boxes"]
+    assert "answerer" not in models.calls
+
+
+def test_a_finder_looks_again_at_a_padded_mirror_image(ask, models, monkeypatch):
+    squeezed = Detections.of([(0.1, 0.2, 0.2, 0.6), (0.4, 0.2, 0.5, 0.6)], [0.9, 0.34])
+    padded = Detections.of([(x, 0.35, x + 0.1, 0.55) for x in (0.8, 0.5, 0.2)], [0.9, 0.8, 0.8])
+    monkeypatch.setattr(models, "encode", lambda image: np.array([image.width == image.height]))
+    monkeypatch.setattr(models, "find", lambda is_square, name: padded if is_square else squeezed)
+    boxes = ask("How many muffins?", 'scene.count("muffins")').steps[0]["boxes"]
+    assert [box["box"] for box in boxes if box["kept"]] == [[x, 20, x + 20, 60] for x in (20, 80, 140)]
+
+
+def test_a_finders_boxes_are_kept_for_the_next_question(ask, models):
+    models.others = [("muffin", (0.1, 0.2, 0.2, 0.6), 0.9)]
+    assert ask("How many muffins?", 'scene.count("muffins")').value == 1
+    models.calls.clear()
+    assert ask("Are there two muffins?", 'scene.count("muffins") == 2').value is False
+    assert "finder" not in models.calls
+
+
+@pytest.mark.parametrize("seen_by", ["objects", "others"])
+def test_a_question_about_places_takes_a_faint_box_for_what_it_presupposes(ask, models, seen_by):
+    getattr(models, seen_by).append(("cat", (0.0, 0.0, 0.2, 0.3), 0.06))
+    models.yes_chances, models.vlm_answer = {"Is there a cat": 0.7, "left": 0.01}, ("no", 0.9)
+    result = ask("Is the cat left of the cup?", 'scene.the("cat").is_related("left of", scene.the("cup"))')
+    assert (result.answer, result.source) == ("yes", "program")
+    assert result.confidence <= 0.6
+    assert ask("Any cat?", 'scene.exists("cat")').answer == "no"
+    assert not ask("the cat", 'scene.the("cat")', "locate").boxes
+
+
+def test_what_the_answerer_denies_too_is_not_presupposed(ask, models):
+    models.objects.append(("cat", (0.0, 0.0, 0.2, 0.3), 0.06))
+    models.yes_chances, models.vlm_answer = {"": 0.01}, ("no", 0.9)
+    result = ask("Is the cat left of the cup?", 'scene.the("cat").is_related("left of", scene.the("cup"))')
+    assert (result.answer, result.source) == ("no", "vlm")
 
 
 def test_a_finders_silence_alone_is_never_no(ask, models):

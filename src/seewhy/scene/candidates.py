@@ -17,8 +17,8 @@ from seewhy.scene.perception import Perception
 LEAST_CHANCE = 0.02
 _SAME_OBJECT_IOU = 0.8
 _SAME_IN_BOTH_MODELS = 0.5
-_SURE_OF_SOMETHING = 0.9
-_SHARES_OF_A_SUBJECT = (0.03, 0.9)
+_SURE, _CERTAIN = 0.9, 0.98
+_SHARE_OF_A_SMALL_THING, _SHARE_OF_THE_WHOLE = 0.03, 0.9
 
 
 def _regions(found: Detections, picture: Picture, names: list[str]) -> list[Region]:
@@ -37,12 +37,11 @@ def _calibrated(perception: Perception, picture: Picture, *, again: bool = False
     return perception.cache.transient(key, lambda: calibration.calibrated(look, fits, even_score, is_second=again))
 
 
-def is_detector_lost(perception: Perception, picture: Picture, classes: frozenset[str]) -> bool:
-    """Tells whether the detector may be facing a great crowd, in which it is sure only of specks or of the whole."""
-    found, labels = _calibrated(perception, picture), perception.labels()
-    sure, (least, most) = found[found.scores >= _SURE_OF_SOMETHING], _SHARES_OF_A_SUBJECT
-    has_a_subject = ((least <= sure.areas) & (sure.areas <= most)).any()
-    return not (has_a_subject or any(labels[label] in classes for label in sure.label_ids))
+def is_detector_lost(perception: Perception, picture: Picture) -> bool:
+    """Tells whether the detector may be facing a great crowd: it is sure of no large thing and certain of no small."""
+    found = _calibrated(perception, picture)
+    bars = np.where(found.areas < _SHARE_OF_A_SMALL_THING, _CERTAIN, _SURE)
+    return not ((found.scores >= bars) & (found.areas < _SHARE_OF_THE_WHOLE)).any()
 
 
 def detected(perception: Perception, picture: Picture, classes: frozenset[str], *, again: bool = False) -> list[Region]:

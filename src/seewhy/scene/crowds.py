@@ -34,6 +34,12 @@ _IDENTITY = {"bias": 1.0, "answerer": 1.0, "matcher": 0.6}
 _EVEN_MATCH, _WIDEST_MATCH = -9.0, 5.0
 
 
+def is_crowded(perception: Perception, picture: Picture) -> bool:
+    """Tells whether the picture holds a crowd of anything, which spares a look for each noun where it does not."""
+    key = ("crowded", picture.digest)
+    return perception.cache.get(key, lambda: _counted(perception, picture, "object", 1)[1] >= FEWEST)
+
+
 def crowd_of(perception: Perception, picture: Picture, noun: str, outnumbering: int) -> list[Region]:
     """Gives the boxes of a crowd of more than that many, the nth scored by the chance that there are at least n.
 

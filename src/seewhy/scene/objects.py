@@ -18,7 +18,7 @@ from seewhy.scene.written_nouns import written_objects
 BELIEVED = 0.5
 """An object belongs to the set from this score on, so that the set's size is the median count."""
 _SURE_AFTER_ONE_LOOK = 0.6
-_CANDIDATES_IN_A_CROWD = 40
+_TOO_MANY_FOR_THE_DETECTOR = 20
 _EXACT = ("drawing", "text")
 _MAY_BE_A_CROWD = ("detector", "wider", "finder")
 
@@ -46,13 +46,18 @@ class ObjectSet:
         """The boxes of a crowd that outnumbers the candidates, whether or not it is of this noun."""
         if self.method not in _MAY_BE_A_CROWD or self.noun == "object" or emptiness(self.perception, self.picture):
             return []
-        is_easy = self.classes and len(self.boxes) < _CANDIDATES_IN_A_CROWD
-        if is_easy and not candidates.is_detector_lost(self.perception, self.picture, self.classes):
-            return []
         try:
+            if self.classes and not self._may_overwhelm_the_detector():
+                return []
             return crowds.crowd_of(self.perception, self.picture, self.noun, len(_believed(self.boxes)))
         except ModelError:
             return []
+
+    def _may_overwhelm_the_detector(self) -> bool:
+        if sum(box.score for box in self.boxes) >= _TOO_MANY_FOR_THE_DETECTOR:
+            return True
+        is_lost = candidates.is_detector_lost(self.perception, self.picture)
+        return is_lost and crowds.is_crowded(self.perception, self.picture)
 
     @property
     def crowd(self) -> list[Region]:
