@@ -1,4 +1,4 @@
-"""The same VLM through plain transformers and through llama.cpp's server.
+"""The same VLM through plain transformers and through llama.cpp's server, and the bare detector.
 
 As a script it answers one question from cold: python -m benchmarks.peers IMAGE QUESTION.
 """
@@ -21,8 +21,34 @@ VLM = defaults_for(roles.VLM)[0]
 _BRIEFLY = " Answer with a single word or number."
 
 
+def _quickest_dtype() -> str:
+    import torch
+
+    return "bfloat16" if torch.cpu._is_avx512_bf16_supported() else "float32"
+
+
+class DetectorPeer:
+    """DETR in plain transformers, at the size at which seewhy first looks."""
+
+    def __init__(self, name: str) -> None:
+        import transformers
+
+        self._processor = transformers.AutoImageProcessor.from_pretrained(
+            name, size={"shortest_edge": 576, "longest_edge": 864}
+        )
+        self._model = transformers.AutoModelForObjectDetection.from_pretrained(name, dtype=_quickest_dtype()).eval()
+
+    def detect(self, image: str) -> int:
+        import torch
+        from PIL import Image
+
+        inputs = self._processor(Image.open(image).convert("RGB"), return_tensors="pt").to(self._model.dtype)
+        with torch.inference_mode():
+            return len(self._processor.post_process_object_detection(self._model(**inputs), 0.9)[0]["scores"])
+
+
 class TransformersPeer:
-    """One 512-pixel tile, float32, greedy; one token where the answer is yes or no."""
+    """One 512-pixel tile, greedy, in bfloat16 where the processor has it; one token where the answer is yes or no."""
 
     def __init__(self) -> None:
         import transformers
@@ -30,7 +56,7 @@ class TransformersPeer:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         self._processor = transformers.AutoProcessor.from_pretrained(VLM)
-        self._model = transformers.AutoModelForImageTextToText.from_pretrained(VLM, dtype="float32").eval()
+        self._model = transformers.AutoModelForImageTextToText.from_pretrained(VLM, dtype=_quickest_dtype()).eval()
 
     def ask(self, images: list[str], question: str, *, yes_no: bool = False) -> str:
         from PIL import Image
@@ -39,6 +65,7 @@ class TransformersPeer:
         prompt = self._processor.apply_chat_template([{"role": "user", "content": content}], add_generation_prompt=True)
         pixels = [Image.open(path).convert("RGB") for path in images]
         inputs = self._processor(text=prompt, images=pixels, return_tensors="pt", do_image_splitting=False)
+        inputs = inputs.to(self._model.dtype)
         tokens = self._model.generate(**inputs, max_new_tokens=1 if yes_no else 5, do_sample=False)
         return self._processor.decode(tokens[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True)
 

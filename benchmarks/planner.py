@@ -65,17 +65,19 @@ def suites(data: Path, part: str) -> dict[str, list[Case]]:
     for name in ("logic", "position"):
         found[name] = list(map(_templated, read_questions(data / part / f"{name}.jsonl")))
     if part == "test":
+        for example in read_examples(LABELS / "bodies_and_video_test.tsv"):
+            found.setdefault("video" if example.task == "video" else "bodies", []).append(Case(example))
         references = {row["key"]: row["plan"] for row in json_lines(LABELS / "refcoco_plans.jsonl")}
         real = {
             row.question for row in read_questions(data / "test/refcoco.jsonl") if key_of(row.question) in references
         }
         found["refcoco"] = [Case(Example(text, references[key_of(text)], "locate")) for text in sorted(real)]
-        found["follow-ups"] = [
-            Case(Example(message, label), {"question": question, "answer": answer})
-            for question, answer, message, label in cells_of(LABELS / "follow_ups_test.tsv")
-        ]
-        for language, question, label in cells_of(LABELS / "languages_test.tsv"):
-            found.setdefault(language, []).append(Case(Example(question, label)))
+    found["follow-ups"] = [
+        Case(Example(message, label), {"question": question, "answer": answer})
+        for question, answer, message, label in cells_of(LABELS / f"follow_ups_{part}.tsv")
+    ]
+    for language, question, label in cells_of(LABELS / f"languages_{part}.tsv"):
+        found.setdefault(language, []).append(Case(Example(question, label)))
     return found
 
 

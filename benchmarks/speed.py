@@ -15,13 +15,14 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
 import psutil
 from PIL import Image
 
-from benchmarks.peers import LlamaPeer, TransformersPeer, llama_server
+from benchmarks.peers import DetectorPeer, LlamaPeer, TransformersPeer, llama_server
 from seewhy import Settings
 from seewhy.batch.questions import Row, read_questions
 from seewhy.batch.running import by_image
@@ -30,7 +31,13 @@ from seewhy.worker.client import running_worker
 COMMAND = str(Path(sys.executable).with_name("seewhy"))
 COUNTING = "How many people are there?"
 SAMPLES = Path(__file__).parents[1] / "sample_images"
+DETECTOR = "facebook/detr-resnet-50"
 _PEER_TRIALS = 12
+_OTHER_NOUNS = (
+    ("lamps", "shoes", "windows", "plates", "wheels", "towels", "hats", "pillows", "flags", "baskets"),
+    ("trees", "helmets", "doors", "candles", "gloves", "poles", "jackets", "buckets", "mirrors", "napkins"),
+)
+_WARMING = ("Is the red cup closer than the saucer?", "What is this?", "Does it say stop?", "Is the spoon wet?")
 
 
 def seewhy(*arguments: object) -> None:
@@ -96,8 +103,11 @@ class Benchmark:
         return [Path(shutil.copy(photo, self.scratch / name)) for photo in photos]
 
     def warm_up(self) -> None:
-        for question in ("Is the red cup closer than the saucer?", "What is this?", "Does it say stop?"):
+        """Runs each network once, on a photo that is not timed."""
+        for question in _WARMING:
             seewhy("ask", SAMPLES / "coffee.jpg", question)
+        seewhy("describe", SAMPLES / "coffee.jpg", "--box", "170,20,410,300")
+        seewhy("filter", "a cup in a kitchen", SAMPLES)
         self.peer.ask([str(SAMPLES / "coffee.jpg")], "What is this?")
 
     def from_the_shell(self, work: str, suite: str, command: Callable[[Row], Iterable[object]]) -> None:
@@ -107,18 +117,26 @@ class Benchmark:
         ]
         report(work, [ours for ours, _ in pairs], "transformers", [theirs for _, theirs in pairs])
 
+    def other_nouns(self) -> None:
+        """Counts a noun outside COCO's classes on a new photo, and then a second one on it."""
+        rows = self.fresh_rows("nouns", self.trials)
+        for work, nouns in zip(("a new photo", "a second noun on that photo"), _OTHER_NOUNS, strict=True):
+            asked = [(paths(row), f"How many {noun} are there?") for row, noun in zip(rows, cycle(nouns))]
+            pairs = [(seconds(seewhy, "ask", *one, words), seconds(self.peer.ask, one, words)) for one, words in asked]
+            ours, theirs = map(list, zip(*pairs, strict=True))
+            report(f"a count of a noun outside COCO's classes, {work}", ours, "transformers", theirs)
+
     def many_photos(self) -> None:
         photos = self.fresh_folder("batch")
         (self.scratch / "count.json").write_text(
             json.dumps([{"image": str(photo), "question": COUNTING} for photo in photos])
         )
         theirs = [seconds(self.peer.ask, [str(photo)], COUNTING) for photo in photos[: min(self.trials, _PEER_TRIALS)]]
-        report(
-            "`batch`, one count over a folder, a photo",
-            [seconds(seewhy, "batch", self.scratch / "count.json", "-o", self.scratch / "count.jsonl") / len(photos)],
-            "transformers",
-            theirs,
-        )
+        ours = [seconds(seewhy, "batch", self.scratch / "count.json", "-o", self.scratch / "count.jsonl") / len(photos)]
+        report("`batch`, one count over a folder, a photo", ours, "transformers", theirs)
+        detector = DetectorPeer(DETECTOR)
+        bare = [seconds(detector.detect, str(photo)) for photo in photos[: _PEER_TRIALS + 1]][1:]
+        report("the same", ours, "the bare detector in transformers", bare)
         self.fresh_folder("filter")
         report(
             "`filter` over a folder, a photo",
@@ -216,6 +234,7 @@ def run_all(benchmark: Benchmark, llama: LlamaPeer | None) -> None:
     benchmark.from_the_shell(
         "`describe --box`", "refer_hard", lambda row: ["describe", *paths(row), "--box", ",".join(map(str, row.box))]
     )
+    benchmark.other_nouns()
     if llama:
         benchmark.follow_ups(llama)
     benchmark.large_photos()
