@@ -42,7 +42,7 @@ def answer(
     explain: bool = False,
     save: Path | None = None,
     crop: Path | None = None,
-) -> None:
+) -> Result:
     """Performs a request and presents its result. Only what is asked for is imported, to keep a plain answer quick."""
     if explain or save or crop:
         from seewhy.reports import pictures
@@ -71,3 +71,4 @@ def answer(
     if crop and result.boxes:
         pictures.save_crop(crop, request, result)
     end_on_error(result)
+    return result
