@@ -11,6 +11,7 @@ from typing import Any
 
 from seewhy.core.errors import InputError, StorageError
 from seewhy.core.result import Result
+from seewhy.language.spellings import spelled_out
 from seewhy.store import groups
 from seewhy.store.database import JOURNAL_SUFFIXES, connect, connect_to_read, is_damage, scrub, used_bytes
 from seewhy.store.files import DamagedError, as_storage_error, obstacle, set_aside
@@ -203,6 +204,11 @@ class RunStore:
         query = "SELECT DISTINCT run FROM run_pictures WHERE key IN (SELECT value FROM json_each(?))"
         return [run for (run,) in self._rows(query, json.dumps(list(digests)))]
 
+    def sources(self) -> list[tuple[int, Source]]:
+        """Lists each run's number with each of its images."""
+        query = "SELECT runs.id, value FROM runs, json_each(sources) WHERE json_valid(sources)"
+        return [(run, Source(**json.loads(source))) for run, source in self._rows(query)]
+
     def picture(self, key: str) -> bytes | None:
         return next((data for (data,) in self._rows("SELECT data FROM pictures WHERE key = ?", key)), None)
 
@@ -220,13 +226,21 @@ class RunStore:
             scrub(self._database())
 
     def keep_correction(self, question: str, task: str, images: int, program: str) -> None:
+        replaced = [(earlier.id,) for earlier in self._kept_for(question, task, images)]
         with self._transaction() as database:
+            database.executemany("DELETE FROM corrections WHERE id = ?", replaced)
             row = (_question_key(question), task, images, program)
             database.execute("INSERT OR REPLACE INTO corrections VALUES (NULL, ?, ?, ?, ?)", row)
 
     def correction_for(self, question: str, task: str, images: int) -> str | None:
-        query = "SELECT program FROM corrections WHERE question = ? AND task = ? AND images = ?"
-        return next((program for (program,) in self._rows(query, _question_key(question), task, images)), None)
+        """Gives the program kept for those very words, or else the newest for another spelling of them."""
+        kept = sorted(self._kept_for(question, task, images), key=lambda one: one.question == _question_key(question))
+        return kept[-1].program if kept else None
+
+    def _kept_for(self, question: str, task: str, images: int) -> list[Correction]:
+        query, wanted = "SELECT * FROM corrections WHERE task = ? AND images = ? ORDER BY id", spelled_out(question)
+        kept = (Correction(*row) for row in self._rows(query, task, images))
+        return [one for one in kept if spelled_out(one.question) == wanted]
 
     def corrections(self) -> list[Correction]:
         return [Correction(*row) for row in self._rows("SELECT * FROM corrections ORDER BY id")]
