@@ -7,6 +7,8 @@ from typing import Annotated, Literal, NoReturn
 import typer
 
 from seewhy.core.errors import InputError
+from seewhy.core.request import Request
+from seewhy.core.result import Result
 from seewhy.media.walking import is_own_stream
 from seewhy.reports.trace import counted, printable
 from seewhy.settings import Settings
@@ -33,6 +35,9 @@ def locate(
         Path | None, typer.Option("--output", "-o", metavar="OUT", help="A .json file for coco, a folder for yolo.")
     ] = None,
     crop: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the object's pixels.")] = None,
+    mask: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the match in white on black.")] = None,
+    cutout: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the match on transparency.")] = None,
+    masks: Annotated[bool, typer.Option("--masks", help="Add outlines to --export, --json and --save.")] = False,
     explain: Explain = False,
     save: Save = None,
     as_json: Json = False,
@@ -47,19 +52,58 @@ def locate(
     check_words(expression, paths, 'locate IMAGE "EXPRESSION"')
     if bool(export) != bool(output):
         raise InputError("--export and --output go together: --export coco -o labels.json")
-    is_many, shows_one = len(paths) > 1 or os.path.isdir(paths[0]), bool(crop or explain or save)
+    is_many, shows_one = len(paths) > 1 or os.path.isdir(paths[0]), bool(crop or mask or cutout or explain or save)
     if shows_one and (is_many or export):
-        raise InputError("--crop, --explain and --save show one image, so they cannot go with several or --export")
+        raise InputError(
+            "--crop, --mask, --cutout, --explain and --save show one image, so they cannot go with several or "
+            "--export; --masks outlines the matches in those"
+        )
+    options = {"masks": True} if masks or mask or cutout else {}
     if (everything or export) and not shows_one:
-        _locate_all(settings, paths, expression, export, output, as_json=as_json)
+        _locate_all(settings, paths, expression, export, output, options, as_json=as_json)
     if is_many:
-        answer_each(settings, paths, expression, as_json=as_json, task="locate")
-    request = request_with(paths, expression, task="locate_all" if everything else "locate")
-    answer(settings, request, as_json=as_json, explain=explain, save=save, crop=crop)
+        answer_each(settings, paths, expression, as_json=as_json, task="locate", options=options)
+    request = request_with(paths, expression, task="locate_all" if everything else "locate", options=options)
+    _check_outputs(request, [crop, save], mask, cutout)
+    result = answer(settings, request, as_json=as_json, explain=explain, save=save, crop=crop)
+    if mask or cutout:
+        _save_masks(request, result, mask, cutout)
+
+
+def _check_outputs(request: Request, others: list[Path | None], mask: Path | None, cutout: Path | None) -> None:
+    files = [path.resolve() for path in (*others, mask, cutout) if path]
+    if len(set(files)) < len(files):
+        raise InputError("give each picture that is to be written a name of its own")
+    if mask or cutout:
+        from seewhy.reports import pictures
+
+        if mask:
+            pictures.check_picture_path(mask, request.images)
+        if cutout:
+            pictures.check_cutout_path(cutout, request.images)
+
+
+def _save_masks(request: Request, result: Result, mask: Path | None, cutout: Path | None) -> None:
+    from seewhy.reports import photos, pictures
+
+    if not (masks := result.masks[: 1 if request.task == "locate" else None]):
+        note("Nothing matches, so nothing was written.")
+        raise typer.Exit(1)
+    if mask:
+        pictures.save_mask(mask, masks)
+    if cutout:
+        pictures.save_cutout(cutout, request, masks, photos.page_of(result))
 
 
 def _locate_all(
-    settings: Settings, paths: list[str], expression: str, export: str | None, output: Path | None, *, as_json: bool
+    settings: Settings,
+    paths: list[str],
+    expression: str,
+    export: str | None,
+    output: Path | None,
+    options: dict[str, bool],
+    *,
+    as_json: bool,
 ) -> NoReturn:
     found, writer, results, matches, failures = walk(paths), None, [], 0, 0
     if export and output:
@@ -68,7 +112,7 @@ def _locate_all(
         if any(map(is_own_stream, paths)):
             raise InputError("a data set is made of files, not of a pipe")
         writer = EXPORTS[export](output, paths)
-    for result in each_result(settings, found, expression, task="locate_all"):
+    for result in each_result(settings, found, expression, task="locate_all", options=options):
         matches, failures = matches + len(result.boxes), failures + bool(result.error)
         if as_json:
             print_json(result.to_dict())

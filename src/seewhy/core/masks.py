@@ -31,15 +31,17 @@ def from_run_lengths(runs: RunLengths) -> Array:
     return np.repeat(is_inside, runs["counts"]).reshape(runs["size"], order="F")
 
 
-def polygons(mask: Array, size_wh: tuple[int, int]) -> list[list[int]]:
-    """Traces the edges of a mask's parts and holes, largest first, as `x0, y0, x1, y1, ...` in a picture of that size.
+def polygons(mask: Array, size_wh: tuple[int, int] | None = None, *, holes: bool = True) -> list[list[int]]:
+    """Traces a mask's edges, largest first, as `x0, y0, x1, y1, ...` in its own pixels or in a picture of that size.
 
     A point is in the mask if an odd number of them hold it.
     """
     import cv2
 
-    edges, _ = cv2.findContours(mask.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    edges, _ = cv2.findContours(
+        mask.astype(np.uint8), cv2.RETR_LIST if holes else cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+    )
     largest = sorted(edges, key=cv2.contourArea, reverse=True)[:_MOST_POLYGONS]
     corners = (cv2.approxPolyDP(edge, _ROUGHNESS * max(mask.shape), True)[:, 0] for edge in largest)
-    scale = np.divide(size_wh, mask.shape[::-1])
+    scale = np.divide(size_wh or mask.shape[::-1], mask.shape[::-1])
     return [((points + 0.5) * scale).astype(int).ravel().tolist() for points in corners if len(points) >= 3]

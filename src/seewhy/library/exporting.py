@@ -6,6 +6,7 @@ import json
 import os
 import shutil
 from collections.abc import Sequence
+from itertools import cycle, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from PIL import ExifTags, Image
 
 from seewhy import __version__
 from seewhy.core.errors import InputError
+from seewhy.core.masks import RunLengths, from_run_lengths, polygons
 from seewhy.core.result import Result
 from seewhy.media.formats import ending_of
 from seewhy.media.images import decode, read_image_file
@@ -32,6 +34,18 @@ def _relative_names(results: Sequence[Result], paths: Sequence[str]) -> list[str
     """Names each file from the folder that was given, or that holds all that were."""
     folders = [os.path.abspath(path if os.path.isdir(path) else os.path.dirname(path)) for path in paths]
     return [Path(os.path.relpath(result.images[0], os.path.commonpath(folders))).as_posix() for result in results]
+
+
+def _edges(runs: RunLengths, box: Sequence[int]) -> list[list[int]]:
+    """Gives the polygons around a mask's parts, or its box for a mask too thin to have one."""
+    x0, y0, x1, y1 = box
+    return polygons(from_run_lengths(runs), holes=False) or [[x0, y0, x1, y0, x1, y1, x0, y1]]
+
+
+def _as_one(parts: list[list[int]]) -> list[int]:
+    """Joins polygons by bridges of no width, since YOLO has one for each object."""
+    first, *others = parts
+    return first + [value for part in others for value in (*first[:2], *part, *part[:2])] + first[:2] * bool(others)
 
 
 def _checksum(content: Any) -> str:
@@ -60,12 +74,13 @@ class Coco:
         for result, name in zip(results, _relative_names(results, self._paths), strict=True):
             width, height = result.details["size"]
             images.append({"id": len(images) + 1, "file_name": name, "width": width, "height": height})
-            for found in result.details["objects"]:
+            for found, runs in zip_longest(result.details["objects"], result.masks):
                 x0, y0, x1, y1 = found["box"]
                 annotations.append(
                     {"id": len(annotations) + 1, "image_id": len(images), "category_id": ids[found["name"]]}
                     | {"bbox": [x0, y0, x1 - x0, y1 - y0], "area": (x1 - x0) * (y1 - y0), "score": found["score"]}
                     | {"segmentation": [], "iscrowd": 0}
+                    | ({"segmentation": _edges(runs, found["box"]), "area": sum(runs["counts"][1::2])} if runs else {})
                 )
         categories = [{"id": number, "name": name, "supercategory": ""} for name, number in ids.items()]
         content = {"licenses": [], "images": images, "annotations": annotations, "categories": categories}
@@ -135,9 +150,10 @@ class Yolo:
 
 def _label_lines(result: Result, classes: list[str]) -> str:
     (width, height), lines = result.details["size"], []
-    for found in result.details["objects"]:
+    for found, runs in zip_longest(result.details["objects"], result.masks):
         x0, y0, x1, y1 = found["box"]
-        shares = ((x0 + x1) / 2 / width, (y0 + y1) / 2 / height, (x1 - x0) / width, (y1 - y0) / height)
+        values = _as_one(_edges(runs, found["box"])) if runs else [(x0 + x1) / 2, (y0 + y1) / 2, x1 - x0, y1 - y0]
+        shares = (value / side for value, side in zip(values, cycle((width, height))))
         lines.append(f"{classes.index(found['name'])} {' '.join(f'{share:.6f}' for share in shares)}\n")
     return "".join(lines)
 

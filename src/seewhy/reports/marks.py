@@ -1,18 +1,24 @@
 """Which boxes explain an answer: those that were counted or meant, numbered, and those only considered."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from seewhy.core.masks import from_run_lengths, polygons
 from seewhy.core.result import Result
 from seewhy.core.steps import Mark as StepMark
 from seewhy.core.steps import Step, style_of
+from seewhy.reports.shapes import Shapes, rings_of, shapes_of
 
 PALETTE = ("#ffb000", "#00c2ff", "#ff5fa2", "#4be37a", "#b491ff", "#ff7a45", "#d7f23a", "#2ee6d6")
 CONSIDERED_COLOR = "#d0d0d0"
 _LEAST_SCORE_DRAWN = 0.2
 _INVERTING = {"where_not": "not", "not_related": "not", "clear_of_edge": "clear of the"}
 """These operations show the boxes that they drop as kept."""
-_ONLY_ORDERING = ("sorted_by", "order", "depth", "compute_depth")
+_NOT_NARROWING = (
+    "sorted_by", "order", "depth", "compute_depth", "keypoints", "posture", "raised_hands", "facing", "heading",
+    "direction_from", "mask_area", "share",
+)  # fmt: skip
 
 
 class Place(NamedTuple):
@@ -26,6 +32,7 @@ class Mark:
     box: tuple[float, ...]
     label: str = ""
     color: str = CONSIDERED_COLOR
+    shapes: Shapes = field(default_factory=Shapes)
 
     @property
     def kept(self) -> bool:
@@ -53,13 +60,30 @@ class _Group:
 def marked(result: Result, page: int = 1) -> Marked:
     """Gives the marks for a result's images, of which a file with several pages is shown at that one."""
     groups, considered = _from_steps(result, page)
-    if page != result.details.get("page", 1):
-        return _numbered(groups, considered)
-    if "objects" in result.details:
+    is_answers_page = page == result.details.get("page", 1)
+    if is_answers_page and "objects" in result.details:
         groups = _by_name(result)
-    elif result.boxes and not (groups and isinstance(result.value, bool | int | float)):
+    elif is_answers_page and result.boxes and not (groups and isinstance(result.value, bool | int | float)):
         groups, considered = _from_answer(result)
-    return _numbered(groups, considered)
+    numbered, shapes = _numbered(groups, considered), shapes_by_place(result.steps, page)
+    for box, runs in zip(result.boxes, result.masks * is_answers_page, strict=False):
+        shapes[Place(0, tuple(box))] = Shapes(rings_of(polygons(from_run_lengths(runs))))
+    marks = [replace(mark, shapes=shapes.get(Place(mark.image, mark.box), Shapes())) for mark in numbered.marks]
+    return Marked(marks, numbered.legend)
+
+
+def shapes_by_place(steps: Sequence[Step], page: int) -> dict[Place, Shapes]:
+    """Gathers all that the steps drew on each box."""
+    gathered: dict[Place, StepMark] = {}
+    for step in steps:
+        for mark in marks_and_origin(step, page):
+            gathered[_place(mark)] = gathered.get(_place(mark), mark) | mark
+    return {place: shapes_of(mark) for place, mark in gathered.items()}
+
+
+def marks_and_origin(step: Step, page: int) -> list[StepMark]:
+    marks = on_page(step, page)
+    return [*marks, step["origin"]] if marks and "origin" in step else marks
 
 
 def _numbered(groups: list[_Group], considered: list[Place]) -> Marked:
@@ -121,7 +145,7 @@ def _from_steps(result: Result, page: int) -> tuple[list[_Group], list[Place]]:
         shown = {_place(mark): mark for mark in on_page(step, page)}
         if style_of(step) == "found" and step.get("method") != "vlm":
             group = _group_of_look(step, groups)
-        elif step["operation"] in _ONLY_ORDERING or not (parent := _holder(list(groups.values()), set(shown))):
+        elif step["operation"] in _NOT_NARROWING or not (parent := _holder(list(groups.values()), set(shown))):
             continue
         else:
             title = f"{parent.title}, {_words_of(step)}"
@@ -140,7 +164,7 @@ def _group_of_look(step: Step, groups: dict[object, _Group]) -> _Group:
     if step["operation"] == "the":
         return groups.setdefault(("the", noun), _Group(f"the {noun}", is_counted=False))
     group = groups.setdefault(("look", noun), _Group(noun, is_counted=False))
-    group.is_counted |= step["operation"] != "exists"  # That shows only the best.
+    group.is_counted |= step["operation"] not in ("exists", "share_of")  # These show one box, however many there are.
     return group
 
 

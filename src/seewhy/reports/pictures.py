@@ -4,12 +4,14 @@ import contextlib
 import math
 import textwrap
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, reduce
 from pathlib import Path
 
-from PIL import Image, ImageDraw, ImageFont, ImageOps
+import numpy as np
+from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageOps
 
 from seewhy.core.errors import InputError
+from seewhy.core.masks import RunLengths, from_run_lengths
 from seewhy.core.request import Request
 from seewhy.core.result import Result
 from seewhy.media.images import open_picture
@@ -21,6 +23,8 @@ from seewhy.store.files import as_storage_error, check_output, replacing
 
 Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
 _GAP = 8
+_TINT = 0.4
+_TRANSPARENT_FORMATS = ("PNG", "WEBP", "TIFF", "AVIF")
 _FONTS = ("DejaVuSans.ttf", "Arial Unicode.ttf", "arial.ttf")
 _LEAST_WIDTH, _MOST_LINES, _MOST_KEYS, _LONGEST_LABEL = 480, 3, 24, 48
 _CELL, _CELLS_A_ROW = (256, 192), 5
@@ -52,6 +56,7 @@ def annotated(photos: Sequence[Photo], marks: Sequence[Mark], *, labels: bool = 
         scales = (widths[mark.image] / photo.width, height / photo.height) * 2
         x0, y0, x1, y1 = (at * scale for at, scale in zip(mark.box, scales, strict=True))
         boxes.append(box := [left + x0, y0, left + x1, y1])
+        _draw_shapes(sheet, mark, scales[:2], left, max(thickness, 2))
         if mark.kept:
             draw.rectangle(box, outline=mark.color, width=thickness)
         else:
@@ -59,6 +64,24 @@ def annotated(photos: Sequence[Photo], marks: Sequence[Mark], *, labels: bool = 
     if labels:
         _draw_labels(sheet, marks, boxes, max(round(min(sheet.size) / (10 + 20 * crowding)), 10))
     return sheet
+
+
+def _draw_shapes(sheet: Image.Image, mark: Mark, scales: Sequence[float], left: int, thickness: int) -> None:
+    rings, lines = (
+        [[(left + x * scales[0], y * scales[1]) for x, y in path] for path in paths] for paths in mark.shapes
+    )
+    if rings and mark.kept:
+        area = Image.new("1", sheet.size)
+        for ring in rings:
+            ImageDraw.Draw(inside := Image.new("1", sheet.size)).polygon(ring, 1)
+            area = ImageChops.logical_xor(area, inside)
+        sheet.paste(mark.color, mask=area.convert("L").point(lambda level: level * _TINT))
+    draw = ImageDraw.Draw(sheet)
+    for ring in rings:
+        draw.line([*ring, ring[0]], mark.color, max(thickness // 2, 1))
+    for color, width in (("black", thickness + 3), (mark.color, thickness + 1)):
+        for line in lines:
+            draw.line(line, color, width, "curve")
 
 
 def _dashed(draw: ImageDraw.ImageDraw, box: Sequence[float], thickness: int) -> None:
@@ -166,6 +189,12 @@ def check_picture_path(path: Path, images: list[str]) -> None:
     _format_of(path)
 
 
+def check_cutout_path(path: Path, images: list[str]) -> None:
+    check_picture_path(path, images)
+    if _format_of(path) not in _TRANSPARENT_FORMATS:
+        raise InputError(f"{path}: this format has no transparency; end the name with .png or .webp")
+
+
 def _format_of(path: Path) -> str:
     name = Image.registered_extensions().get(path.suffix.lower())
     if name is None or name not in Image.SAVE:
@@ -190,3 +219,21 @@ def save_crop(path: Path, request: Request, result: Result) -> None:
     photo = request_photos(request, None, page_of(result))[0]
     x0, y0, x1, y1 = (round(at * photo.pixels.width / photo.width) for at in result.boxes[0])
     _save(photo.pixels.crop((x0, y0, x1, y1)), path)
+
+
+def _union(masks: Sequence[RunLengths]) -> Image.Image:
+    return Image.fromarray(reduce(np.logical_or, map(from_run_lengths, masks))).convert("L")
+
+
+def save_mask(path: Path, masks: Sequence[RunLengths]) -> None:
+    """Saves the masks together, in white on black."""
+    _save(_union(masks), path)
+
+
+def save_cutout(path: Path, request: Request, masks: Sequence[RunLengths], page: int) -> None:
+    """Saves what the masks hold on transparency. The rest is blacked out too, so that the file does not hide it."""
+    pixels = request_photos(request, None, page)[0].pixels
+    alpha = _union(masks).resize(pixels.size, Image.Resampling.NEAREST)
+    cutout = Image.new("RGBA", pixels.size)
+    cutout.paste(pixels, mask=alpha)
+    _save(cutout, path)

@@ -14,7 +14,7 @@ from seewhy.planning.formatting import as_program
 from seewhy.planning.plan import Plan
 from seewhy.planning.requirements import returning_what_is_counted
 from seewhy.scene import objects
-from seewhy.tasks import answering
+from seewhy.tasks import answering, outlining
 
 _MOST_THINGS = 80
 
@@ -36,6 +36,7 @@ def locate_all(context: RunContext, result: Result) -> None:
     result.details["size"] = [picture.width, picture.height]
     result.value = {name: [list(region.box) for region in regions] for name, regions in found.items()}
     result.answer = ", ".join(f"{name}: {len(regions)}" for name, regions in found.items()) or "none"
+    outlining.add_masks(context, [region for _, region in matches], result)
 
 
 def _run(context: RunContext, plan: Plan, result: Result) -> list[Region]:

@@ -1,6 +1,7 @@
 """From an expression to a box."""
 
 from seewhy.context import RunContext
+from seewhy.core.boxes import Region
 from seewhy.core.errors import ModelError, NotFoundError, ProgramError
 from seewhy.core.question import Question
 from seewhy.core.result import Result
@@ -9,7 +10,7 @@ from seewhy.execution.outcome import Outcome
 from seewhy.language import referring
 from seewhy.pragmatics import rsa
 from seewhy.scene.objects import BELIEVED
-from seewhy.tasks import answering, phrases
+from seewhy.tasks import answering, outlining, phrases
 
 _RIVAL_SHARE = 0.2
 
@@ -31,11 +32,10 @@ def _locate(context: RunContext, expression: Question, result: Result) -> None:
     if context.request.program is None and not regions:
         raise ProgramError(f"it returned {outcome.execution.answer[:40]!r} where the question calls for a patch")
     answering.take_program_answer(scoring.program_candidate(outcome, plan), outcome, result)
-    if len(regions) == 1:
-        _rank_matches(outcome, result)
+    outlining.add_masks(context, _rank_matches(outcome, result) if len(regions) == 1 else regions, result)
 
 
-def _rank_matches(outcome: Outcome, result: Result) -> None:
+def _rank_matches(outcome: Outcome, result: Result) -> list[Region]:
     """Puts the other objects that the words may mean after the best one, or before it if they suit a speaker better."""
     best = outcome.execution.regions[0]
     rivals = {
@@ -62,3 +62,4 @@ def _rank_matches(outcome: Outcome, result: Result) -> None:
     result.details["alternatives"] = [
         {"answer": str(box), "share": round(share, 2)} for box, share in zip(result.boxes[1:], shares[1:], strict=True)
     ]
+    return matches
