@@ -10,7 +10,7 @@ from typing import Any, Self
 from seewhy.core.errors import InputError
 
 _TRUTHS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
-MODEL_SETTINGS = ("llm", "vlm", "detector", "finder", "depth")
+MODEL_SETTINGS = ("llm", "vlm", "detector", "finder", "depth", "segmenter", "pose")
 
 
 def default_home() -> Path:
@@ -30,6 +30,8 @@ class Settings:
     detector: str = ""
     finder: str = ""
     depth: str = ""
+    segmenter: str = ""
+    pose: str = ""
     endpoint_timeout_seconds: int = 300
     cache: bool = True
     cache_mb: int = 500

@@ -27,5 +27,6 @@ def register_backends(register: Register) -> None:
         register(module.BACKEND)
     register(smollm.LARGE_BACKEND)
     register(detr.SUCCESSORS)
+    register(yolo.SEGMENTER_BACKEND, yolo.POSE_BACKEND)
     for chat in (endpoint, transformers_chat):
         register(chat.VLM_BACKEND, chat.LLM_BACKEND)
