@@ -4,6 +4,7 @@ import numpy as np
 
 from seewhy import Capabilities, Detections
 from seewhy.core.errors import ModelError
+from seewhy.core.poses import KEYPOINT_NAMES, Pose
 from seewhy.models.registry import Assigned
 from seewhy.planning.formatting import as_program, hand_over_program
 from seewhy.planning.plan import Plan
@@ -39,6 +40,8 @@ class FakeModels:
         """The answerer's, by option; 0.01 for any other."""
         self.capabilities = {"vlm": Capabilities(0.5, is_suggestible=True), "llm": Capabilities(0.3)}
         self.lines, self.faint_lines = [], []
+        self.pose = Pose(np.zeros((len(KEYPOINT_NAMES), 3)))
+        """Of whatever is in any box."""
         self.broken = set()
         self.calls, self.prompts = [], []
 
@@ -83,6 +86,23 @@ class FakeModels:
     def estimate(self, image):
         """Farther towards the right."""
         return np.tile(np.linspace(1, 5, 20), (10, 1))
+
+    def encode_for_masks(self, image):
+        self.calls.append("encode_for_masks")
+        return []
+
+    def mask_in(self, encoded, shares):
+        """The ellipse in the box."""
+        y, x = (np.mgrid[:200, :200] + 0.5) / 200
+        x0, y0, x1, y1 = shares
+        return 10 * (1 - np.hypot((2 * x - x0 - x1) / (x1 - x0), (2 * y - y0 - y1) / (y1 - y0)))
+
+    def masks_at(self, encoded, shares):
+        """The left or right half."""
+        return [(np.tile(np.linspace(-9, 9, 20), (20, 1)) * np.sign(shares[0] - 0.5), 0.9)]
+
+    def pose_in(self, image, box):
+        return self.pose
 
     def read(self, image, closer=False):
         return self.lines + self.faint_lines * closer

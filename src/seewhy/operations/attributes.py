@@ -16,8 +16,9 @@ from seewhy.execution.operation import Regions, operation
 from seewhy.language import nouns
 from seewhy.language.colors import EVERYDAY_WORDS, is_color
 from seewhy.models.roles import MATCHER
+from seewhy.operations import pose, viewpoints
 from seewhy.operations.objects import members_in, salience
-from seewhy.scene import attributes, objects
+from seewhy.scene import attributes, bodies, objects
 from seewhy.scene.written_nouns import written_fit
 
 _LEAST_COLORED, _LEAST_DESCRIBED = 0.03, 0.005
@@ -38,11 +39,34 @@ def _fit(call: Call, region: Region, description: str) -> float:
     is_drawn = call.is_drawing(region)
     if not is_drawn and (chance := _chance_of_being(call, region, description)) is not None:
         return chance
-    call.rests_on("drawing" if is_drawn else "color" if is_color(description.lower()) else "description")
     try:
+        if not is_drawn and (chance := _chance_by_pose(call, region, description)) is not None:
+            return chance
+        call.rests_on("drawing" if is_drawn else "color" if is_color(description.lower()) else "description")
         return call.look(attributes.fits, region, description, cost=0 if is_drawn else 1)
     except UnaffordableError:
         return _UNSEEN_FIT
+
+
+def _chance_by_pose(call: Call, region: Region, description: str) -> float | None:
+    claim = bodies.claim_about(region, description)
+    if not claim or (chance := call.look(bodies.chance_of, region, description)) is None:
+        return None
+    if claim.topic == "facing":
+        viewpoints.rest_on_facing(call, region)
+    else:
+        pose.rest_on_pose(call)
+    return chance
+
+
+def _show_poses(call: Call, regions: Sequence[Region], description: str) -> None:
+    """Draws the joints or the arrow on each of the step's boxes that was judged by them."""
+    if call.sample.index or not {"pose", "viewpoint"} & call.trace.evidence:
+        return
+    for mark, region in pose.marks_of(call, regions):
+        claim = bodies.claim_about(region, description)
+        if claim and call.look(bodies.chance_of, region, description) is not None:
+            (viewpoints.add_arrow if claim.topic == "facing" else pose.add_joints)(call, mark, region)
 
 
 def _chance_of_being(call: Call, region: Region, noun: str) -> float | None:
@@ -71,6 +95,7 @@ def _fitting(call: Call, regions: Sequence[Region], description: str, *, must_fi
         chances = [max(0.95 * (chance / max(chances)) ** _CONTRAST, chance**2) for chance in chances]
     # The matcher errs alike on every crop. Separate gambles would find someone "swimming" in any crowd.
     kept = call.sift(regions, chances, description, as_one=not must_fit, must_fit=must_fit)
+    _show_poses(call, regions, description)
     return sorted(kept, key=lambda place: -chances[place])
 
 
@@ -119,7 +144,9 @@ def _pick_word(call: Call, region: Region, words: list[str], chances: Array) -> 
 @operation("ImagePatch", role=MATCHER)
 def best_text_match(call: Call, patch: Region, option_list: list[str], prefix: str | None = None) -> str:
     """The option that describes this patch best. A prefix goes before each option."""
-    call.rests_on("choice")
+    are_of_pose = not prefix and all(bodies.claim_about(patch, option) for option in option_list)
+    if not are_of_pose or _chance_by_pose(call, patch, option_list[0]) is None:
+        call.rests_on("choice")
     return _pick_word(
         call, patch, option_list, call.look(attributes.option_probabilities, patch, option_list, prefix or "")
     )

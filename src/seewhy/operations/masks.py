@@ -52,7 +52,7 @@ def chance_of_overlap(call: Call, a: Region, b: Region) -> float:
     return sigmoid(200 * (covered - _LEAST_OVERLAP))
 
 
-@operation("ImagePatch", role=SEGMENTER, reliability=_RELIABILITY, style="found")
+@operation("ImagePatch", role=SEGMENTER, reliability=_RELIABILITY, style="plain")
 def mask_area(call: Call, patch: Region) -> int:
     """The number of pixels inside this object's outline; `area` is that of its box."""
     mask = _mask(call, patch)
@@ -61,7 +61,7 @@ def mask_area(call: Call, patch: Region) -> int:
     return pixels
 
 
-@operation("ImagePatch", role=SEGMENTER, reliability=_RELIABILITY, style="found")
+@operation("ImagePatch", role=SEGMENTER, reliability=_RELIABILITY, style="plain")
 def share(call: Call, patch: Region) -> float:
     """The share of the image, from 0 to 1, that this object takes up."""
     mask = _mask(call, patch)
@@ -69,7 +69,7 @@ def share(call: Call, patch: Region) -> float:
     return round(float(mask.mean()), 4)
 
 
-@operation("ImagePatch", role=SEGMENTER, reliability=_RELIABILITY, style="found")
+@operation("ImagePatch", role=SEGMENTER, reliability=_RELIABILITY, style="plain")
 def covered_by(call: Call, patch: Region, other: Region) -> float:
     """The share of this object's outline, from 0 to 1, that the other takes up."""
     if patch.image != other.image:

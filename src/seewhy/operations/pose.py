@@ -10,6 +10,7 @@ from seewhy.core.arrays import Array
 from seewhy.core.boxes import Region
 from seewhy.core.errors import NotFoundError, ProgramError
 from seewhy.core.poses import POSTURES, Pose, normalised
+from seewhy.core.steps import Mark
 from seewhy.execution.call import Call
 from seewhy.execution.operation import operation
 from seewhy.language.bodies import is_person, options_among
@@ -40,30 +41,41 @@ def choose_word(call: Call, region: Region, words: Sequence[str], chances: Array
     return list(allowed.values())[place], weights[place]
 
 
+def rest_on_pose(call: Call) -> None:
+    call.rests_on("pose", _RELIABILITY)
+
+
 def _person(call: Call, patch: Region) -> tuple[Region, Pose]:
     person = subject_of(call, patch, "person")
     if not is_person(person.name):
         raise NotFoundError(f"only a person's joints can be found, not those of the {person.name}")
-    call.rests_on("pose")
+    rest_on_pose(call)
     return person, call.look(bodies.pose_of, person)
 
 
-def show_joints(call: Call, pose: Pose, place: int = 0) -> None:
-    call.step["boxes"][place]["keypoints"] = {
-        name: [round(at.real), round(at.imag)] for name, at in pose.seen().items()
-    }
+def marks_of(call: Call, regions: Sequence[Region]) -> list[tuple[Mark, Region]]:
+    """Pairs the step's boxes with those of the regions that they show."""
+    by_place = {(region.image, *region.box): region for region in regions}
+    return [
+        (mark, by_place[place]) for mark in call.step["boxes"] if (place := (mark["image"], *mark["box"])) in by_place
+    ]
 
 
-@operation("ImagePatch", role=POSE, reliability=_RELIABILITY, style="found")
+def add_joints(call: Call, mark: Mark, person: Region) -> None:
+    seen = call.look(bodies.pose_of, person).seen()
+    mark["keypoints"] = {name: [round(at.real), round(at.imag)] for name, at in seen.items()}
+
+
+@operation("ImagePatch", role=POSE)
 def keypoints(call: Call, patch: Region) -> dict[str, tuple[int, int]]:
     """The (x, y) of this person's points that are seen, by COCO's names, such as "nose" and "left_wrist"."""
     person, pose = _person(call, patch)
     call.show(f"{len(pose.seen())} points", [person])
-    show_joints(call, pose)
+    add_joints(call, call.step["boxes"][0], person)
     return {name: (round(at.real), call.picture(person).height - round(at.imag)) for name, at in pose.seen().items()}
 
 
-@operation("ImagePatch", role=POSE, reliability=_RELIABILITY, style="found")
+@operation("ImagePatch", role=POSE)
 def posture(call: Call, patch: Region) -> str:
     """Whether this person or animal is "standing", "sitting", "crouching" or "lying"."""
     if patch.name and not is_person(patch.name):
@@ -72,24 +84,24 @@ def posture(call: Call, patch: Region) -> str:
         word, chance = choose_word(call, patch, [words.split()[0] for words in _ANIMAL_POSTURES], chances)
         call.show(word, [patch], [chance])
         return word
-    person, pose = _person(call, patch)
+    person, _ = _person(call, patch)
     word, chance = choose_word(call, person, POSTURES, call.look(bodies.posture_chances, person, cost=0))
     call.show(word, [person], [chance])
-    show_joints(call, pose)
+    add_joints(call, call.step["boxes"][0], person)
     return word
 
 
-@operation("ImagePatch", role=POSE, reliability=_RELIABILITY, style="found")
+@operation("ImagePatch", role=POSE)
 def raised_hands(call: Call, patch: Region) -> list[str]:
     """Which of this person's own hands, "left" and "right", are above the shoulder."""
     person, pose = _person(call, patch)
     raised = [side for side in skeleton.SIDES if call.holds(skeleton.chance_raised(pose, side), person, "raised", side)]
     call.show(" and ".join(raised) or "neither", [person])
-    show_joints(call, pose)
+    add_joints(call, call.step["boxes"][0], person)
     return raised
 
 
-@operation("ImagePatch", role=POSE, reliability=_RELIABILITY, style="found")
+@operation("ImagePatch", role=POSE)
 def hand_holding(call: Call, patch: Region, thing: Region) -> str:
     """Which of this person's own hands holds the thing: "left", "right" or "both". Raises if neither is near it."""
     if patch.image != thing.image:
@@ -100,5 +112,5 @@ def hand_holding(call: Call, patch: Region, thing: Region) -> str:
         raise NotFoundError(f"neither of the {person.name}'s hands is near the {thing.name or 'thing'}")
     word, chance = choose_word(call, person, bodies.HANDS, chances)
     call.show(word, [person, thing], [chance, thing.score])
-    show_joints(call, pose)
+    add_joints(call, call.step["boxes"][0], person)
     return word

@@ -10,6 +10,7 @@ from seewhy.core.arrays import Array
 from seewhy.core.boxes import Box, Region, area, iou
 from seewhy.core.errors import ModelError
 from seewhy.core.odds import logit, predict, sigmoid, softmax
+from seewhy.core.poses import normalised
 from seewhy.language import nouns
 from seewhy.language.colors import EVERYDAY_WORDS, colors_in, in_every_color, is_color
 from seewhy.language.descriptions import (
@@ -24,7 +25,7 @@ from seewhy.language.descriptions import (
 from seewhy.language.phrasing import with_article
 from seewhy.media.images import Picture
 from seewhy.pragmatics.color_names import everyday_probabilities
-from seewhy.scene import asking, themes
+from seewhy.scene import asking, bodies, themes
 from seewhy.scene.drawings import drawn_shapes
 from seewhy.scene.perception import Perception
 
@@ -84,6 +85,8 @@ def fits(perception: Perception, picture: Picture, region: Region, description: 
             return known
     if is_kind_of_person(region.name, description):
         return is_kind_of(perception, picture, region, "person", description)
+    if (by_pose := bodies.chance_of(perception, picture, region, description)) is not None:
+        return by_pose
     matched = matched_chance(perception, picture, region, description)
     return _with_second_opinion(perception, picture, region, question_about(region.name, description), matched)
 
@@ -150,6 +153,10 @@ def option_probabilities(
     if not prefix and all(map(is_color, options)):
         colors = color_probabilities(perception, picture, region)
         return softmax(np.log([colors[colors_in(option)].mean() + 1e-9 for option in options]))
+    if not prefix and all(bodies.claim_about(region, option) for option in options):
+        by_pose = [bodies.chance_of(perception, picture, region, option) for option in options]
+        if None not in by_pose:
+            return normalised(np.array(by_pose))
     texts = [
         f"{prefix} {option}" if prefix else caption(region.name, option) if region.name else photo_of(option)
         for option in options

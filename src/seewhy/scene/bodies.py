@@ -1,5 +1,6 @@
 """What seewhy believes of a body: one pose, which postures, hands and facings all read."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from seewhy.core.boxes import Region
 from seewhy.core.errors import ModelError
 from seewhy.core.odds import softmax
 from seewhy.core.poses import POSTURES, Pose, eighths, normalised
-from seewhy.language.bodies import FACINGS, Claim, has_front, is_person
+from seewhy.language.bodies import FACINGS, Claim, claim_in, has_front, is_person
 from seewhy.media.images import Picture
 from seewhy.models.roles import POSE, PoseEstimator
 from seewhy.scene import skeleton
@@ -63,12 +64,21 @@ def chances_of_hands(pose: Pose, thing: Region) -> tuple[Array, float]:
     return softmax(_USUAL_HANDS - 8 * np.array([left, right, max(left, right) - 0.2])), min(left, right)
 
 
-def can_judge(claim: Claim, name: str) -> bool:
-    return bool(name) and (has_front(name) if claim.topic == "facing" else is_person(name))
+def claim_about(region: Region, description: str) -> Claim | None:
+    """Reads a description, if it is one that the object's pose can judge."""
+    claim = claim_in(description) if region.name else None
+    return claim if claim and (has_front if claim.topic == "facing" else is_person)(region.name) else None
 
 
-def chance_of(perception: Perception, picture: Picture, region: Region, claim: Claim) -> float:
-    """Gives the chance that a description of a body holds."""
+def chance_of(perception: Perception, picture: Picture, region: Region, description: str) -> float | None:
+    """Gives the chance that a description holds, or None if the object's pose cannot tell or cannot be had."""
+    if claim := claim_about(region, description):
+        with suppress(ModelError):
+            return _chance_of_claim(perception, picture, region, claim)
+    return None
+
+
+def _chance_of_claim(perception: Perception, picture: Picture, region: Region, claim: Claim) -> float:
     if claim.topic == "posture":
         return float(posture_chances(perception, picture, region)[POSTURES.index(claim.word)])
     if claim.topic == "facing":
