@@ -12,6 +12,8 @@ from seewhy.core.errors import InputError
 _TRUTHS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 MODEL_SETTINGS = ("llm", "vlm", "detector", "finder", "depth", "segmenter", "pose")
 
+MOST_SAMPLES = 16
+
 
 def default_home() -> Path:
     if named := os.environ.get("SEEWHY_HOME"):
@@ -32,6 +34,8 @@ class Settings:
     depth: str = ""
     segmenter: str = ""
     pose: str = ""
+    samples: int = 1
+    """How many programs `llm` writes for a question, to vote on its answer."""
     endpoint_timeout_seconds: int = 300
     cache: bool = True
     cache_mb: int = 500
@@ -87,6 +91,8 @@ def _converted(name: str, value: Any, kind: type) -> Any:
     if kind is int:
         if not text.isdecimal() or int(text) < 1:
             raise InputError(f"the setting {name} must be a positive whole number, not {text!r}")
+        if name == "samples" and int(text) > MOST_SAMPLES:
+            raise InputError(f"the limit of samples is {MOST_SAMPLES}, not {text}")
         return int(text)
     if name == "device" and not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", text):
         raise InputError(f"the device must be auto, cpu, cuda, cuda:N or mps, not {text!r}")
