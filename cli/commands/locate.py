@@ -90,9 +90,9 @@ def _save_masks(request: Request, result: Result, mask: Path | None, cutout: Pat
         note("Nothing matches, so nothing was written.")
         raise typer.Exit(1)
     if mask:
-        pictures.save_mask(mask, masks)
+        pictures.save_picture(pictures.mask_picture(masks), mask)
     if cutout:
-        pictures.save_cutout(cutout, request, masks, photos.page_of(result))
+        pictures.save_picture(pictures.cutout_picture(request, masks, photos.page_of(result)), cutout)
 
 
 def _locate_all(

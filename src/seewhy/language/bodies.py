@@ -39,18 +39,19 @@ _HIGHER_HAND = re.compile(
     r"(?:(?:with|holding|raising) )?(?:\w+ )?(left|right) (?:hand|wrist) (?:higher than|above) "
     r"(?:\w+ )?(?!\1)(?:left|right|other)(?: hand| wrist| one)?"
 )
-_CAMERA = r"(?:the )?(?:camera|viewer|photographer|lens|us|me)"
+_CAMERA = r"(?:the )?(?:camera|viewer|photographer|lens|us|me|you)"
 _TURNED = re.compile(r"(?:facing|faces|looking|looks|turned|pointing|oriented) (?:directly |straight )?(.+)")
 _WAYS = {
     "toward": rf"(?:(?:at|to|towards?|into) )?{_CAMERA}|towards?",
     "away": rf"away(?: from {_CAMERA})?",
     "left": r"(?:(?:to|towards?) )?(?:the )?left(?:wards?)?(?: (?:side )?of the \w+)?",
     "right": r"(?:(?:to|towards?) )?(?:the )?right(?:wards?)?(?: (?:side )?of the \w+)?",
-    "sideways": r"sideways|to (?:the|one) side",
+    "sideways": r"sideways|to(?:wards?)? (?:the|one) side",
 }
 _SEEN_FROM = {
     "toward": r"(?:seen|shown|viewed) from the front",
-    "away": rf"(?:seen|shown|viewed) from (?:behind|the back|the rear)|with (?:\w+ )?back (?:turned )?to {_CAMERA}",
+    "away": rf"(?:seen|shown|viewed) from (?:behind|the back|the rear)"
+    rf"|with (?:\w+ )?back (?:(?:turned )?to|facing) {_CAMERA}",
     "sideways": r"(?:seen|shown|viewed) from the side|in profile",
 }
 _SYNONYMS = {

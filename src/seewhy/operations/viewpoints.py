@@ -13,10 +13,11 @@ from seewhy.core.boxes import Region
 from seewhy.core.errors import NotFoundError, OutOfReachError, ProgramError
 from seewhy.core.poses import ANGLES, eighths, mirrored
 from seewhy.core.steps import Mark
-from seewhy.execution.call import Call, mark_of
+from seewhy.execution.call import STRAINED_RELIABILITY, Call, mark_of
 from seewhy.execution.operation import Regions, operation
 from seewhy.language.bodies import DIRECTIONS, FACINGS, has_front, is_person
 from seewhy.models.roles import POSE
+from seewhy.operations.objects import members_in, salience
 from seewhy.operations.pose import choose_word, marks_of, subject_of
 from seewhy.scene import bodies, viewpoints
 
@@ -98,11 +99,21 @@ def chance_of_relation(call: Call, relation: str, viewer: Region, target: Region
     return float(_directions(call, viewer, target) @ RELATIONS[relation]) if _has_own_frame(viewer) else 0.0
 
 
+def _another(call: Call, viewer: Region) -> Region:
+    """Gives the most prominent other of the viewer's kind, for words that fit the viewer best but cannot mean it."""
+    noun = "person" if is_person(viewer.name) else viewer.name or "object"
+    whole = Region(viewer.image, call.picture(viewer).box)
+    if not (others := [one for one in members_in(call, whole, noun) if one.box != viewer.box]):
+        raise NotFoundError(f"no other {noun} was found")
+    call.rests_on("strained", STRAINED_RELIABILITY)
+    return max(others, key=salience)
+
+
 @operation("ImagePatch", role=POSE)
 def direction_from(call: Call, patch: Region, viewer: Region) -> str:
     """Where this is for the viewer, in its own frame: "front", "back", "left", "right", or like "front-left"."""
     if patch.box == viewer.box and patch.image == viewer.image:
-        raise NotFoundError(f"no {patch.name or 'object'} was found besides the {viewer.name or 'viewer'}")
+        patch = _another(call, viewer)
     word, chance = choose_word(call, patch, DIRECTIONS, _directions(call, viewer, patch))
     call.show(word, [patch], [chance])
     _show_origin(call, viewer)

@@ -28,11 +28,11 @@ _TRANSPARENT_FORMATS = ("PNG", "WEBP", "TIFF", "AVIF")
 _FONTS = ("DejaVuSans.ttf", "Arial Unicode.ttf", "arial.ttf")
 _LEAST_WIDTH, _MOST_LINES, _MOST_KEYS, _LONGEST_LABEL = 480, 3, 24, 48
 _CELL, _CELLS_A_ROW = (256, 192), 5
-_PAPER, _INK, _QUIET_INK = "#1e2127", "white", "#b8bec9"
+PAPER, INK, QUIET_INK = "#1e2127", "white", "#b8bec9"
 
 
 @cache
-def _font(size: int) -> Font:
+def font_of_size(size: int) -> Font:
     """Takes a font of the system if there is one, since Pillow's own has few letters."""
     for name in _FONTS:
         with contextlib.suppress(OSError):
@@ -44,7 +44,7 @@ def annotated(photos: Sequence[Photo], marks: Sequence[Mark], *, labels: bool = 
     """Draws the marks on the photos, side by side. Boxes that were only considered are thin, grey and dashed."""
     height = max(min(photo.pixels.height for photo in photos), 360)
     widths = [max(min(round(photo.width * height / photo.height), 4 * height), 1) for photo in photos]
-    sheet = Image.new("RGB", (sum(widths) + _GAP * (len(photos) - 1), height), _PAPER)
+    sheet = Image.new("RGB", (sum(widths) + _GAP * (len(photos) - 1), height), PAPER)
     draw, boxes = ImageDraw.Draw(sheet), list[list[float]]()
     lefts = [sum(widths[:index]) + _GAP * index for index in range(len(photos))]
     for photo, width, left in zip(photos, widths, lefts, strict=True):
@@ -98,7 +98,7 @@ def _dashed(draw: ImageDraw.ImageDraw, box: Sequence[float], thickness: int) -> 
 
 
 def _draw_labels(sheet: Image.Image, marks: Sequence[Mark], boxes: Sequence[Sequence[float]], size: int) -> None:
-    draw, font = ImageDraw.Draw(sheet), _font(size)
+    draw, font = ImageDraw.Draw(sheet), font_of_size(size)
     texts = [trace.printable(mark.label)[:_LONGEST_LABEL] for mark in marks]
     sizes = [(font.getlength(text) + size / 2 if text else 0, 1.25 * size) for text in texts]
     for mark, text, place in zip(marks, texts, placed(boxes, sizes, sheet.size), strict=True):
@@ -110,14 +110,21 @@ def _draw_labels(sheet: Image.Image, marks: Sequence[Mark], boxes: Sequence[Sequ
 def explained(result: Result, photos: Sequence[Photo]) -> Image.Image:
     """Puts the question and answer above the marked photos, and a legend below."""
     evidence = marked(result, page_shown(photos))
-    picture = annotated(photos, evidence.marks)
+    answer = result.error["message"] if result.error else trace.headline(result)
+    source = "" if result.error else trace.provenance(result)
+    return framed(annotated(photos, evidence.marks), result.asked, answer, source, evidence.legend)
+
+
+def framed(
+    picture: Image.Image, question: str, answer: str, source: str, keys: Sequence[tuple[str, str]]
+) -> Image.Image:
+    """Puts three texts above a picture, and below it each colour with its meaning."""
     width = max(picture.width, _LEAST_WIDTH)
     size = max(min(width // 36, picture.height // 20), 14)
-    answer = result.error["message"] if result.error else trace.headline(result)
-    above = [(result.asked, size, _INK), (answer, round(1.3 * size), _INK)]
-    above += [] if result.error else [(trace.provenance(result), round(0.8 * size), _QUIET_INK)]
-    bands = [_heading(above, width, size // 2), picture, _legend(evidence.legend[:_MOST_KEYS], width, size)]
-    sheet, top = Image.new("RGB", (width, sum(band.height for band in bands)), _PAPER), 0
+    above = [(question, size, INK), (answer, round(1.3 * size), INK)]
+    above += [(source, round(0.8 * size), QUIET_INK)] if source else []
+    bands = [_heading(above, width, size // 2), picture, _legend(keys[:_MOST_KEYS], width, size)]
+    sheet, top = Image.new("RGB", (width, sum(band.height for band in bands)), PAPER), 0
     for band in bands:
         sheet.paste(band, ((width - band.width) // 2, top))
         top += band.height
@@ -138,19 +145,19 @@ def _heading(texts: Sequence[tuple[str, int, str]], width: int, margin: int) -> 
     lines = [
         (line, size, color)
         for text, size, color in texts
-        for line in _wrapped(text, _font(size), width - 2 * margin, _MOST_LINES)
+        for line in _wrapped(text, font_of_size(size), width - 2 * margin, _MOST_LINES)
     ]
-    band = Image.new("RGB", (width, sum(round(1.3 * size) for _, size, _ in lines) + 2 * margin), _PAPER)
+    band = Image.new("RGB", (width, sum(round(1.3 * size) for _, size, _ in lines) + 2 * margin), PAPER)
     top = margin
     for line, size, color in lines:
-        ImageDraw.Draw(band).text((margin, top), line, color, _font(size))
+        ImageDraw.Draw(band).text((margin, top), line, color, font_of_size(size))
         top += round(1.3 * size)
     return band
 
 
 def _legend(keys: Sequence[tuple[str, str]], width: int, size: int) -> Image.Image:
-    font, margin, row_height = _font(round(0.9 * size)), size // 2, round(1.5 * size)
-    band = Image.new("RGB", (width, row_height * len(keys) + 2 * margin), _PAPER)
+    font, margin, row_height = font_of_size(round(0.9 * size)), size // 2, round(1.5 * size)
+    band = Image.new("RGB", (width, row_height * len(keys) + 2 * margin), PAPER)
     draw, left, top = ImageDraw.Draw(band), float(margin), margin
     for color, meaning in keys:
         text = "".join(_wrapped(meaning, font, width - 3 * size, 1))
@@ -162,7 +169,7 @@ def _legend(keys: Sequence[tuple[str, str]], width: int, size: int) -> Image.Ima
             _dashed(draw, swatch, 1)
         else:
             draw.rectangle(swatch, color)
-        draw.text((left + 1.4 * size, top + row_height / 2), text, _INK, font, "lm")
+        draw.text((left + 1.4 * size, top + row_height / 2), text, INK, font, "lm")
         left += length + size
     return band.crop((0, 0, width, top + row_height + margin if keys else 0))
 
@@ -170,14 +177,14 @@ def _legend(keys: Sequence[tuple[str, str]], width: int, size: int) -> Image.Ima
 def contact_sheet(names: Sequence[str]) -> Image.Image:
     """Lays thumbnails of files out in rows, numbered. One that cannot be opened leaves a gap."""
     columns, (width, height) = min(len(names), _CELLS_A_ROW), _CELL
-    sheet = Image.new("RGB", (columns * width, math.ceil(len(names) / columns) * height), _PAPER)
+    sheet = Image.new("RGB", (columns * width, math.ceil(len(names) / columns) * height), PAPER)
     boxes = []
     for number, name in enumerate(names):
         left, top = number % columns * width, number // columns * height
         boxes.append((left, top, left + width, top + height))
         with contextlib.suppress(InputError):
             pixels = open_picture(name, 2 * width).pixels
-            sheet.paste(ImageOps.pad(pixels, (width - 4, height - 4), color=_PAPER), (left + 2, top + 2))
+            sheet.paste(ImageOps.pad(pixels, (width - 4, height - 4), color=PAPER), (left + 2, top + 2))
     _draw_labels(sheet, [Mark(0, box, str(number), PALETTE[0]) for number, box in enumerate(boxes, 1)], boxes, 20)
     return sheet
 
@@ -202,7 +209,7 @@ def _format_of(path: Path) -> str:
     return name
 
 
-def _save(image: Image.Image, path: Path) -> None:
+def save_picture(image: Image.Image, path: Path) -> None:
     with as_storage_error(path), replacing(path) as file:
         try:
             image.save(file, _format_of(path))
@@ -211,29 +218,24 @@ def _save(image: Image.Image, path: Path) -> None:
 
 
 def save_annotated(path: Path, result: Result, photos: Sequence[Photo]) -> None:
-    _save(explained(result, photos), path)
+    save_picture(explained(result, photos), path)
 
 
 def save_crop(path: Path, request: Request, result: Result) -> None:
     """Saves the pixels of the best box, at the photo's full size."""
     photo = request_photos(request, None, page_of(result))[0]
     x0, y0, x1, y1 = (round(at * photo.pixels.width / photo.width) for at in result.boxes[0])
-    _save(photo.pixels.crop((x0, y0, x1, y1)), path)
+    save_picture(photo.pixels.crop((x0, y0, x1, y1)), path)
 
 
-def _union(masks: Sequence[RunLengths]) -> Image.Image:
+def mask_picture(masks: Sequence[RunLengths]) -> Image.Image:
+    """Gives the masks together, in white on black."""
     return Image.fromarray(reduce(np.logical_or, map(from_run_lengths, masks))).convert("L")
 
 
-def save_mask(path: Path, masks: Sequence[RunLengths]) -> None:
-    """Saves the masks together, in white on black."""
-    _save(_union(masks), path)
-
-
-def save_cutout(path: Path, request: Request, masks: Sequence[RunLengths], page: int) -> None:
-    """Saves what the masks hold on transparency. The rest is blacked out too, so that the file does not hide it."""
+def cutout_picture(request: Request, masks: Sequence[RunLengths], page: int = 1) -> Image.Image:
+    """Gives what the masks hold on transparency. The rest is blacked out too, so that no file carries it unseen."""
     pixels = request_photos(request, None, page)[0].pixels
-    alpha = _union(masks).resize(pixels.size, Image.Resampling.NEAREST)
     cutout = Image.new("RGBA", pixels.size)
-    cutout.paste(pixels, mask=alpha)
-    _save(cutout, path)
+    cutout.paste(pixels, mask=mask_picture(masks).resize(pixels.size, Image.Resampling.NEAREST))
+    return cutout
