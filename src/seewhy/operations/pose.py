@@ -55,10 +55,9 @@ def _person(call: Call, patch: Region) -> tuple[Region, Pose]:
 
 def marks_of(call: Call, regions: Sequence[Region]) -> list[tuple[Mark, Region]]:
     """Pairs the step's boxes with those of the regions that they show."""
-    by_place = {(region.image, *region.box): region for region in regions}
-    return [
-        (mark, by_place[place]) for mark in call.step["boxes"] if (place := (mark["image"], *mark["box"])) in by_place
-    ]
+    by_place = {(region.image, tuple(region.box)): region for region in regions}
+    places = ((mark, (mark["image"], tuple(mark["box"]))) for mark in call.step["boxes"])
+    return [(mark, by_place[place]) for mark, place in places if place in by_place]
 
 
 def add_joints(call: Call, mark: Mark, person: Region) -> None:
