@@ -69,10 +69,11 @@ class Reporter:
         self._refresh()
 
     def _bar(self, display: "rich.progress.Progress") -> tuple[str, str, int, int]:
-        """The name, text, count and total of what to show: a download, else the rows, else a spinner."""
+        """The name, text, count and total of what to show: a download or a video, else the rows, else a spinner."""
         status, (done, total) = self._status, self._rows
         if status.total:
-            size = f"{(status.done or 0) / 1e6:,.0f} of {status.total / 1e6:,.0f} MB"
+            scale, unit = (1e6, "MB") if status.unit == "bytes" else (1, status.unit)
+            size = f"{(status.done or 0) / scale:,.0f} of {status.total / scale:,.0f} {unit}"
             return status.message, f"{printable(status.message)} {size}", status.done or 0, status.total
         if total:
             speed = next((task.speed for task in display.tasks if task.id == self._tasks.get("rows")), None)

@@ -10,8 +10,8 @@ def show(run: Run = None, html: Html = None, save: Save = None, as_json: Json = 
 
     Example: seewhy show --html why.html
     """
-    from seewhy.reports import pictures
-    from seewhy.reports.photos import page_of, stored_photos
+    from seewhy.reports import saving
+    from seewhy.reports.photos import page_of, stored_frames, stored_photos
 
     store = open_history()
     stored = store.get(run)
@@ -21,10 +21,10 @@ def show(run: Run = None, html: Html = None, save: Save = None, as_json: Json = 
         from seewhy.reports import pages
 
         pages.check_page_path(html, inputs)
-        pages.write_run_page(html, stored.result, photos)
+        pages.write_run_page(html, stored.result, photos, stored_frames(store, stored))
     if save:
-        pictures.check_picture_path(save, inputs)
-        pictures.save_annotated(save, stored.result, photos)
+        saving.check_save_path(save, inputs)
+        saving.save(save, stored.result, photos)
     if as_json:
         print_json(stored.result.to_dict())
     elif not (html or save):

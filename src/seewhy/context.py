@@ -1,7 +1,7 @@
 """The state of one request, and the three things that tasks do with it: plan, run a program and ask the VLM."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from seewhy.core.errors import InputError, StorageError
 from seewhy.core.question import Question
@@ -9,17 +9,24 @@ from seewhy.core.request import Progress, Request
 from seewhy.core.result import Result
 from seewhy.execution.looks import Looks
 from seewhy.execution.outcome import Outcome, execute
+from seewhy.execution.reel import Reel
 from seewhy.execution.sandbox.runner import Sandbox
+from seewhy.media.frames import Frame
 from seewhy.media.images import Picture
-from seewhy.models.roles import LLM
+from seewhy.models.roles import LLM, VLM
+from seewhy.planning.lifting import is_for_video, lifted
 from seewhy.planning.plan import PLANNER, Plan
 from seewhy.planning.prompted import plan_with
 from seewhy.scene.asking import VlmAnswer, ask_vlm
 from seewhy.scene.consulting import consult
+from seewhy.scene.footage import Footage, Still
+from seewhy.scene.highlights import stills_for_vlm
 from seewhy.scene.page_hints import page_about
 from seewhy.scene.perception import Perception
 from seewhy.settings import Settings
 from seewhy.store.runs import RunStore
+
+_FRAMES_OPENING = "These are frames of one video, in order. "
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,8 @@ class RunContext:
     sandbox: Sandbox
     settings: Settings
     runs: RunStore
+    footage: Footage | None = None
+    """If the scene is a video."""
 
     @property
     def picture(self) -> Picture:
@@ -45,12 +54,17 @@ class RunContext:
         """Gives the program that the user kept for the question, or else a planner's."""
         if not question.text:
             raise InputError("the question is empty")
-        if task not in ("ask", "locate"):
-            raise InputError(f"the task must be ask or locate, not {task!r}")
+        if task not in ("ask", "locate", "video"):
+            raise InputError(f"the task must be ask, locate or video, not {task!r}")
         if task == "locate" and image_count != 1:
             raise InputError("locate takes one image")
-        if kept := self.kept_correction(question.text, task, image_count):
-            return Plan(kept)
+        kept = self.kept_correction(question.text, "locate" if task == "locate" else "ask", image_count)
+        if not (self.footage or task == "video"):
+            return Plan(kept) if kept and not is_for_video(kept) else self._planned(question, task, image_count)
+        plan = Plan(kept) if kept else self._planned(question, "locate" if task == "locate" else "video", 1)
+        return replace(plan, program=lifted(plan.program), readings=[])
+
+    def _planned(self, question: Question, task: str, image_count: int) -> Plan:
         self.perception.listener(Progress("Planning"))
         key, once = ("plan", question.text, task, image_count), self.perception.once
         if self.settings.llm:
@@ -67,13 +81,37 @@ class RunContext:
     def execute(
         self, program: str, *, is_referring: bool = False, grants_premises: bool = False, options: tuple[str, ...] = ()
     ) -> Outcome:
-        return execute(
-            self.sandbox, program, Looks(self.perception, self.pictures, is_referring, grants_premises, options)
-        )
+        if not self.footage:
+            looks = Looks(self.perception, self.pictures, is_referring, grants_premises, options)
+            return execute(self.sandbox, program, looks)
+        # No premise is granted, since among many frames one always has some faint box.
+        reel = Reel(self.footage, self.request.question, [*self.pictures])
+        options = options or tuple(self.request.options.get("choices") or ())
+        looks = Looks(self.perception, reel.pictures, is_referring, options=options, reel=reel)
+        return execute(self.sandbox, lifted(program), looks)
+
+    def on_stills(self, stills: list[Still]) -> "RunContext":
+        """Gives the context in which those stills of the video are the scene."""
+        assert self.footage
+        self.footage.chosen = stills
+        return replace(self, pictures=[self.footage.frame(still, closely=True) for still in stills], footage=None)
+
+    def shown_to_vlm(self, question: Question) -> "RunContext":
+        """Gives this context, or for a video, that of the frames which the VLM gets."""
+        if not self.footage:
+            return self
+        return self.on_stills(stills_for_vlm(self.footage, question, may_detect=self.request.mode != "vlm"))
 
     def ask_vlm(self, question: Question) -> VlmAnswer:
         """Asks about the whole scene. The answerer takes part where it can help, unless the mode is `vlm`."""
-        pages = [page_about(self.perception, picture, question) for picture in self.pictures]
+        shown = self.shown_to_vlm(question).pictures
+        if (
+            len(shown) > 1
+            and isinstance(shown[0], Frame)
+            and not self.perception.model(VLM).capabilities.is_suggestible
+        ):
+            question = replace(question, stem=_FRAMES_OPENING + question.stem)
+        pages = [page_about(self.perception, picture, question) for picture in shown]
         self.perception.listener(Progress("Asking the VLM"))
         ask = ask_vlm if self.request.mode == "vlm" else consult
         return ask(self.perception, [(page, page.box) for page in pages], question)

@@ -2,6 +2,8 @@
 
 import threading
 import time
+from contextlib import closing
+from dataclasses import replace
 from typing import Any, Self
 
 from seewhy import plugins
@@ -16,10 +18,13 @@ from seewhy.media import scenes
 from seewhy.media.images import Picture
 from seewhy.models.registry import ModelRegistry, Models
 from seewhy.models.roles import DEPTH, TEXT
+from seewhy.planning.lifting import lifted
+from seewhy.scene.footage import Footage
 from seewhy.scene.perception import Perception
 from seewhy.settings import Settings
 from seewhy.store.cache import Cache
 from seewhy.store.runs import RunStore
+from seewhy.tasks.viewing import perform_on_video
 
 _FIRST_PAGE_ONLY = 0.5
 
@@ -49,8 +54,12 @@ class Engine:
                 task = _task_named(request.task)
                 context = self.context(request, perception)
                 pictures = context.pictures
-                task.perform(context, result)
-                _name_the_page(context, result)
+                if context.footage:
+                    with closing(context.footage):
+                        perform_on_video(task, context, context.footage, result)
+                else:
+                    task.perform(context, result)
+                    _name_the_page(context, result)
             except SeewhyError as error:
                 result.fail(error)
             result.models = dict(perception.used)
@@ -75,11 +84,16 @@ class Engine:
         """Opens a request's images, and gives all that a task needs."""
         perception = perception or self.perception(request)
         pictures = scenes.open_scene(request, self._cache)
-        return RunContext(request, pictures, perception, self.sandbox, self.settings, self.runs)
+        footage = Footage(perception, pictures[0].video) if pictures and pictures[0].video else None
+        if footage and request.program is not None:
+            request = replace(request, program=lifted(request.program))
+        return RunContext(request, pictures, perception, self.sandbox, self.settings, self.runs, footage)
 
     def _record(self, request: Request, pictures: list[Picture], perception: Perception, result: Result) -> None:
-        has_depth = DEPTH.name in result.models and len(pictures) == 1 and not result.error
+        has_depth = DEPTH.name in result.models and len(pictures) == 1 and not (result.error or pictures[0].video)
         sources, previews = scenes.as_stored(request, pictures, perception.depth_map if has_depth else None)
+        if pictures and pictures[0].video and "video" in result.details:
+            previews |= scenes.frame_previews(pictures[0].video, result.details["video"]["frames"])
         try:
             result.run = self.runs.add(result, sources, previews, request.group)
         except StorageError as error:

@@ -45,7 +45,7 @@ def as_model_error(what: str) -> Iterator[None]:
 
 
 class UnreadableError(SeewhyError):
-    """Writing in a script that no model at hand reads. It ends the request, so that no fallback guesses."""
+    """A script that no model at hand reads, or a lost part of a video. It ends the request, so that none guesses."""
 
     kind = "unreadable"
 

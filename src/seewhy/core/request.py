@@ -34,6 +34,8 @@ class Progress:
     """Worth keeping on screen, not only while it happens."""
     done: int | None = None
     total: int | None = None
+    unit: str = "bytes"
+    """Of `done` and `total`."""
 
 
 Listener = Callable[[Progress], None]

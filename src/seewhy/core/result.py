@@ -26,6 +26,20 @@ class Description(TypedDict):
     literal_phrase: str
 
 
+class VideoDetails(TypedDict):
+    duration: float
+    frames: list[float]
+    """The times of the frames that explain the answer."""
+    main_frame: float
+    """The one of those that `boxes` are in."""
+    looked: int
+    """How many frames were looked at."""
+    is_sampled: bool
+    """Whether `frames` stood for the whole, with no search through it."""
+    shortfall: str
+    """Says how the file is cut off or damaged, if it is."""
+
+
 class Details(TypedDict, total=False):
     task: str
     understood_as: str
@@ -33,6 +47,9 @@ class Details(TypedDict, total=False):
     language: str
     page: int
     """In a file of several pages, the one that the answer and its boxes come from."""
+    video: VideoDetails
+    unit: str
+    """Of a number that is the answer: "s" for a time."""
     calibrated: bool
     failed_roles: list[str]
     """What the answer had to do without."""
@@ -83,6 +100,8 @@ class Result:
     """The answer as data, the same in every language."""
     masks: "list[RunLengths]" = field(default_factory=list)
     """Those of the first `boxes`, if they were asked for."""
+    times: list[list[float]] = field(default_factory=list)
+    """In a video, the start and end in seconds of each stretch that the answer rests on."""
 
     @classmethod
     def for_request(cls, request: Request) -> Self:
@@ -93,6 +112,7 @@ class Result:
     def fail(self, error: SeewhyError) -> Self:
         self.error = {"kind": error.kind, "message": str(error)}
         self.answer, self.value, self.source, self.confidence, self.boxes = None, None, None, 0.0, []
+        self.times = []
         return self
 
     @property

@@ -24,6 +24,16 @@ class Mark(RegionJson):
     """Clockwise as seen from above; 0 is away from the camera."""
 
 
+class Sighting(TypedDict):
+    """A frame of a video that was looked at."""
+
+    time: float
+    boxes: list[list[float]]
+    """Of what made it count."""
+    tracks: NotRequired[list[int]]
+    """Each box's number, from 1, among its step's tracks."""
+
+
 class Step(TypedDict):
     line: int | None
     operation: str
@@ -43,6 +53,15 @@ class Step(TypedDict):
     """Whose left and right are meant."""
     origin: NotRequired[Mark]
     """The object whose frame that is."""
+    time: NotRequired[float]
+    """In a video, that of the frame that it looked at."""
+    times: NotRequired[list[list[float]]]
+    """Of a search through a video, the start and end of each stretch or track that it found."""
+    frames: NotRequired[list[float]]
+    """The times of that search's deciding frames."""
+    looked: NotRequired[int]
+    """How many frames it looked at."""
+    sightings: NotRequired[list[Sighting]]
 
 
 _STYLES_OF_FORMAT_1: dict[str, Style] = {

@@ -35,7 +35,7 @@ def checked_region(value: Any, pictures: Sequence[Picture]) -> Region:
                 page, quantity = value.get("page", 0), value.get("quantity", 1)
                 if type(page) is type(quantity) is int and 0 <= page <= pictures[image].page_count:
                     chance = float(min(max(score, 0), 1))
-                    return Region(image, (x0, y0, x1, y1), _text("name", name), chance, page, quantity)
+                    return Region(image, (x0, y0, x1, y1), checked_text("name", name), chance, page, quantity)
     raise ProgramError("a patch's edges must be whole pixels inside its image; use crop to make a new one")
 
 
@@ -45,7 +45,7 @@ def checked_arguments(
     try:
         bound = declared.signature.bind(*given, **named)
     except TypeError as error:
-        raise ProgramError(f"{declared.name}: {_text('message', str(error)[:200])}") from None
+        raise ProgramError(f"{declared.name}: {checked_text('message', str(error)[:200])}") from None
     for name, value in bound.arguments.items():
         parameter = declared.signature.parameters[name]
         is_variadic = parameter.kind == parameter.VAR_POSITIONAL
@@ -62,13 +62,23 @@ def checked_arguments(
     return bound
 
 
+def images_in(given: Any) -> list[int]:
+    """Lists the images of the patches in a call's arguments."""
+    match given:
+        case {"image": int(image)}:
+            return [image]
+        case {"patches": list(items)} | list(items):
+            return [image for item in items for image in images_in(item)]
+    return []
+
+
 def _described(wanted: Any) -> str:
     if get_origin(wanted) in (Union, UnionType):
         return " or ".join(_described(option) for option in get_args(wanted) if option is not NoneType)
     return _TYPE_NAMES.get(wanted, "a string" if get_origin(wanted) is Literal else "a list")
 
 
-def _text(name: str, value: str) -> str:
+def checked_text(name: str, value: str) -> str:
     if len(value) > _LONGEST_TEXT:
         raise ProgramError(f"the {name} is longer than the limit of {_LONGEST_TEXT:,} characters")
     return value.encode("utf-8", "replace").decode()
@@ -92,7 +102,7 @@ def _checked(name: str, value: Any, wanted: Any, pictures: Sequence[Picture]) ->
                 continue
     elif origin is Literal and isinstance(value, str):
         if value not in options:
-            raise ProgramError(f"unknown {name} {_text(name, value[:40])!r}; use one of: {', '.join(options)}")
+            raise ProgramError(f"unknown {name} {checked_text(name, value[:40])!r}; use one of: {', '.join(options)}")
         return value
     elif origin is list:
         return [_checked(name, item, options[0], pictures) for item in _items(name, value, 1)]
@@ -103,7 +113,7 @@ def _checked(name: str, value: Any, wanted: Any, pictures: Sequence[Picture]) ->
     elif wanted is Region and isinstance(value, dict) and "patches" not in value:
         return checked_region(value, pictures)
     elif wanted is str and isinstance(value, str):
-        return _text(name, value)
+        return checked_text(name, value)
     elif wanted is bool:
         return bool(value)
     elif wanted is NoneType and value is None:

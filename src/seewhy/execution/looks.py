@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 
 from seewhy.core.errors import LimitError, ProgramError
 from seewhy.core.request import Progress
-from seewhy.execution.sandbox.limits import PERCEPTION_CALLS
+from seewhy.execution.reel import Reel
+from seewhy.execution.sandbox.limits import CALLS_A_FRAME, PERCEPTION_CALLS
 from seewhy.media.images import Picture
 from seewhy.media.pages import pages_of
 from seewhy.scene.perception import Perception
@@ -30,9 +31,14 @@ class Looks:
     """Whether `the` takes the likeliest box for an object that is not believed to be there."""
     options: tuple[str, ...] = ()
     """The answers that the question offers."""
+    reel: Reel | None = None
     _known: dict[tuple[Any, ...], Any] = field(default_factory=dict)
     _spent: int = 0
     _known_by_page: dict[tuple[int, int], dict[tuple[Any, ...], Any]] = field(default_factory=dict)
+
+    @property
+    def frame_count(self) -> int:
+        return self.reel.frame_count if self.reel else 0
 
     def at_page(self, image: int, number: int) -> "Looks":
         """Gives the same scene with one of its files open at a page."""
@@ -48,8 +54,9 @@ class Looks:
                 if self._spent + cost > _LOOKS_FOR_VARIATIONS:
                     raise UnaffordableError("this variation needs too many further looks")
                 self._spent += cost
-            if len(self._known) >= PERCEPTION_CALLS:
-                raise LimitError(f"the program asked for more than {PERCEPTION_CALLS} looks at the scene")
-            self.perception.listener(Progress("Looking"))
+            if len(self._known) >= (most := PERCEPTION_CALLS + CALLS_A_FRAME * self.frame_count):
+                raise LimitError(f"the program asked for more than {most} looks at the scene")
+            if not self.reel:  # A video's progress is told in seconds.
+                self.perception.listener(Progress("Looking"))
             self._known[key] = compute()
         return self._known[key]

@@ -17,8 +17,10 @@ from seewhy.execution.sampling import SAMPLE_COUNT, Sample
 from seewhy.execution.sandbox.runner import Returned, Sandbox
 from seewhy.execution.trace import Trace
 from seewhy.execution.validation import check_program
+from seewhy.execution.watching import Watcher
 
 _VARIATION_SECONDS = 1.5
+_SAME_TIME_SECONDS = 1.0
 
 
 @dataclass
@@ -69,13 +71,20 @@ def execute(sandbox: Sandbox, program: str, looks: Looks) -> Outcome:
         return Outcome(believed)
     heard = [believed, *(_variations(sandbox, program, looks) if believed.sample.met_doubt else ())]
     answered = [execution for execution in heard if not execution.error]
-    votes = Counter(execution.answer for execution in answered)
+    votes = Counter(believed.answer if _is_as_good(one, believed) else one.answer for one in answered)
     return Outcome(
         believed,
         {answer: count / len(answered) for answer, count in votes.most_common()},
         len(answered) / len(heard),
         {execution.answer: execution.regions for execution in answered},
     )
+
+
+def _is_as_good(variation: Execution, believed: Execution) -> bool:
+    """Tells whether both give a time, and nearly the same one."""
+    values = [one.value for one in (variation, believed) if one.returned and one.returned.is_a_time]
+    times = [value for value in values if isinstance(value, float)]
+    return len(times) == 2 and abs(times[0] - times[1]) <= _SAME_TIME_SECONDS
 
 
 def _variations(sandbox: Sandbox, program: str, looks: Looks) -> list[Execution]:
@@ -93,8 +102,7 @@ def _variations(sandbox: Sandbox, program: str, looks: Looks) -> list[Execution]
 def run_once(sandbox: Sandbox, program: str, looks: Looks, sample: Sample) -> Execution:
     execution = Execution(sample)
     try:
-        sizes = [(picture.width, picture.height) for picture in looks.pictures]
-        execution.returned = sandbox.run(program, sizes, stubs(), partial(serve, looks, sample, execution.trace))
+        execution.returned = _returned(sandbox, program, looks, sample, execution.trace)
         value = execution.returned.value
         items = value if isinstance(value, list) else [value]
         patches = [item for item in items if isinstance(item, dict) and "entries" not in item]
@@ -103,3 +111,11 @@ def run_once(sandbox: Sandbox, program: str, looks: Looks, sample: Sample) -> Ex
     except ProgramError as error:
         execution.error = error
     return execution
+
+
+def _returned(sandbox: Sandbox, program: str, looks: Looks, sample: Sample, trace: Trace) -> Returned:
+    if not (reel := looks.reel):
+        sizes = [(picture.width, picture.height) for picture in looks.pictures]
+        return sandbox.run(program, sizes, stubs(), partial(serve, looks, sample, trace))
+    sample.has_one_bar, size = True, (reel.footage.video.width, reel.footage.video.height)
+    return sandbox.run(program, [size], stubs(), Watcher(looks, reel, sample, trace).serve, reel.facts(looks.options))

@@ -21,11 +21,13 @@ def _draws(event: str) -> list[float]:
 class Sample:
     index: int
     met_doubt: bool = False
+    has_one_bar: bool = False
+    """Whether one draw settles every event. With a draw for each of a video's frames, anything would be seen."""
 
     def holds(self, chance: float, *event: object) -> bool:
         """Settles an event. The same event has the same draw throughout a sample."""
         self.met_doubt |= max(chance, 1 - chance) < _CERTAIN
-        return _draws(repr(event))[self.index] <= chance
+        return _draws("" if self.has_one_bar else repr(event))[self.index] <= chance
 
     def choose(self, weights: Sequence[float], *event: object) -> int:
         total = sum(weights) or 1.0

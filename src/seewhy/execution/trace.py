@@ -19,3 +19,8 @@ class Trace:
     """The last `read_text`'s lines, each with its image."""
     text_read: str = ""
     """What that call gave."""
+
+    def absorb(self, other: "Trace") -> None:
+        self.steps += other.steps
+        self.evidence |= other.evidence
+        self.reliability = min(self.reliability, other.reliability)

@@ -6,6 +6,7 @@ from pathlib import Path
 from seewhy.core.errors import InputError
 
 MAX_FILE_BYTES = 1 << 30
+MAX_VIDEO_BYTES = 16 << 30
 MAX_PAGES = 1000
 SPOOLED = "file:"
 """In a request's `image_data`, starts the path of a temporary file that holds what was too large to embed."""
@@ -20,6 +21,9 @@ TWIN_ENDINGS = _endings("jpg jpeg jpe heic heif hif")
 RAW_ENDINGS = _endings(
     "3fr arw cr2 cr3 crw dcr dng erf fff iiq kdc mef mos mrw nef nrw orf pef raf rw2 rwl sr2 srf srw"
 )
+VIDEO_ENDINGS = _endings("mp4 m4v mov qt 3gp webm mkv avi")
+_STILL_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1", b"avif", b"avis", b"crx ")
+"""Of files that are laid out like an MP4 but hold a photo."""
 IMAGE_ENDINGS = (
     TWIN_ENDINGS
     | RAW_ENDINGS
@@ -34,9 +38,16 @@ def ending_of(path: str | Path) -> str:
 
 
 def has_image_suffix(path: str) -> bool:
-    return ending_of(path) in IMAGE_ENDINGS
+    return ending_of(path) in IMAGE_ENDINGS | VIDEO_ENDINGS
 
 
-def check_size(size: int, name: str) -> None:
-    if size > MAX_FILE_BYTES:
-        raise InputError(f"{name}: the file is larger than the limit of {MAX_FILE_BYTES >> 30} GB")
+def is_video(head: bytes) -> bool:
+    """Tells by a file's first bytes whether it is an MP4, MOV, WebM, Matroska or AVI file."""
+    if head[4:8] in (b"ftyp", b"moov", b"mdat", b"wide"):
+        return head[8:12] not in _STILL_BRANDS
+    return head.startswith(b"\x1aE\xdf\xa3") or (head.startswith(b"RIFF") and head[8:12] == b"AVI ")
+
+
+def check_size(size: int, name: str, limit: int = MAX_FILE_BYTES) -> None:
+    if size > limit:
+        raise InputError(f"{name}: the file is larger than the limit of {limit >> 30} GB")

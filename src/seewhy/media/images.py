@@ -3,12 +3,13 @@
 import hashlib
 import io
 import math
+import os
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 import pillow_heif
@@ -17,13 +18,26 @@ from PIL import ExifTags, Image, ImageCms, ImageFilter, ImageOps, UnidentifiedIm
 
 from seewhy.core.errors import InputError
 from seewhy.core.text import TextLine
-from seewhy.media.formats import MAX_FILE_BYTES, MAX_PAGES, RAW_ENDINGS, check_size, ending_of
+from seewhy.media.formats import (
+    MAX_FILE_BYTES,
+    MAX_PAGES,
+    MAX_VIDEO_BYTES,
+    RAW_ENDINGS,
+    check_size,
+    ending_of,
+    is_video,
+)
+from seewhy.store.files import file_digest
+
+if TYPE_CHECKING:
+    from seewhy.media.video import Video
 
 MAX_PIXELS = 260_000_000
 WORKING_SIDE = 2048
 """Models see nothing larger, so larger photos are shrunk as they are decoded."""
 PREVIEW_SIDE = 800
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF", "JPEG2000", "PPM", "ICO", "PSD", "QOI")
+_ANIMATED_FORMATS = ("GIF", "WEBP", "PNG", "AVIF")
 _RAW_TAGS = (ExifTags.Base.DNGVersion, ExifTags.Base.SubIFDs)
 _REDUCED_COPY = 1
 """The bit of a TIFF frame's NewSubfileType that marks a thumbnail."""
@@ -50,10 +64,13 @@ class Picture:
     height: int
     """The upright size of the file, in which all boxes are given. `pixels` may be smaller."""
     pixels: Image.Image
-    """Of the first page, if there are several."""
+    """Of the first page or frame, if there are several."""
     source: Source | None = None
     page: int = 0
     """The page's number, if the picture stands for just one of its file's pages."""
+    video: "Video | None" = None
+    is_glanced: bool = False
+    """Whether it is one of many like frames, which stand in for the second looks that a photo gets."""
 
     @property
     def page_count(self) -> int:
@@ -78,6 +95,10 @@ def digest_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
 
 
+def frame_digest(video_digest: str, time: float) -> str:
+    return f"{video_digest}@{time:.1f}"
+
+
 def read_image_file(path: Path, name: str) -> bytes:
     if not name:
         raise InputError("an image's name is empty")
@@ -96,8 +117,21 @@ def read_image_file(path: Path, name: str) -> bytes:
         raise InputError(f"{name}: cannot be read ({getattr(error, 'strerror', error)})") from None
 
 
-def open_picture(path: str | Path, longest_side: int | None = WORKING_SIDE) -> Picture:
-    return decode(read_image_file(Path(path), str(path)), str(path), longest_side)
+def is_video_file(path: Path) -> bool:
+    """Tells whether a path holds a video, which is read as a stream and never as a whole."""
+    with suppress(OSError, ValueError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return is_video(file.read(12))
+    return False
+
+
+def open_picture(path: str | Path, longest_side: int | None = WORKING_SIDE, name: str | None = None) -> Picture:
+    file, name = Path(path), str(path) if name is None else name
+    if not is_video_file(file):
+        return decode(read_image_file(file, name), name, longest_side)
+    check_size(file.stat().st_size, name, MAX_VIDEO_BYTES)
+    return _decode_video(file, name, file_digest(os.fsencode(file)), longest_side)
 
 
 def decode(data: bytes, name: str, longest_side: int | None = WORKING_SIDE) -> Picture:
@@ -108,12 +142,32 @@ def decode(data: bytes, name: str, longest_side: int | None = WORKING_SIDE) -> P
     Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS // 2)
     if b"%PDF-" in data[: 1024 if ending_of(name) == ".pdf" else 5]:
         return _decode_pdf(data, name, longest_side)
+    if is_video(data[:12]) or _is_animated(data):
+        return _decode_video(data, name, digest_of(data), longest_side)
     with _as_input_error(name):
         if raw := _may_be_raw(data, name) and _decode_raw(data, name, longest_side):
             return raw
         size, pixels = _decode(data, longest_side)
         frames = _Frames(data, name)
     return Picture(digest_of(data), *size, pixels, frames if frames.page_count > 1 or pixels.size != size else None)
+
+
+def _is_animated(data: bytes) -> bool:
+    with (
+        suppress(InputError),
+        _as_input_error(""),
+        Image.open(io.BytesIO(data), formats=_ANIMATED_FORMATS) as image,
+    ):
+        return getattr(image, "is_animated", False)
+    return False
+
+
+def _decode_video(file: Path | bytes, name: str, digest: str, longest_side: int | None) -> Picture:
+    from seewhy.media.frames import frame_at
+    from seewhy.media.video import MAX_SIDE, open_video
+
+    video = open_video(file, name, digest)
+    return Picture(digest, video.width, video.height, frame_at(video, 0, longest_side or MAX_SIDE), video=video)
 
 
 def _check_page_count(count: int, name: str) -> None:
@@ -131,7 +185,7 @@ def _decode_pdf(data: bytes, name: str, longest_side: int | None) -> Picture:
 
 
 class _Frames:
-    """An image file as a `Source`. Only a TIFF's frames are pages; those of other formats are an animation."""
+    """An image file as a `Source`. Only a TIFF's frames are pages."""
 
     def __init__(self, data: bytes, name: str) -> None:
         self._data, self._name = data, name
@@ -196,7 +250,7 @@ def _decode_raw(data: bytes, name: str, longest_side: int | None) -> Picture | N
     image, size = opened
     if longest_side:
         image.thumbnail((longest_side, longest_side), Image.Resampling.BILINEAR, reducing_gap=1.0)
-    return Picture(digest_of(data), *size, _to_srgb(image, image.info.get("icc_profile")))
+    return Picture(digest_of(data), *size, to_srgb(image, image.info.get("icc_profile")))
 
 
 def _decode(
@@ -224,7 +278,7 @@ def _decode(
     image = _to_8_bits(image)
     if longest_side:
         image.thumbnail((longest_side, longest_side), Image.Resampling.BILINEAR, reducing_gap=1.0)
-    return (width, height), _to_srgb(image, profile)
+    return (width, height), to_srgb(image, profile)
 
 
 def _to_8_bits(image: Image.Image) -> Image.Image:
@@ -242,7 +296,7 @@ def _to_8_bits(image: Image.Image) -> Image.Image:
     return image if image.mode in ("RGB", "CMYK") else image.convert("RGB")
 
 
-def _to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
+def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
     alpha = image.getchannel("A") if image.mode in ("RGBA", "LA") else None
     colors = image.convert(image.mode.removesuffix("A"))
     converted = None

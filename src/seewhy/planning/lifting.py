@@ -20,11 +20,10 @@ def is_for_video(program: str) -> bool:
 
 
 @lru_cache(maxsize=64)
-def lifted(program: str, *, keep_lines: bool = False) -> str:
+def lifted(program: str) -> str:
     """Gives a program for a video. One that is for a video already, or is no program, comes back as it is.
 
-    A program in the planner's layout is lifted clause by clause, unless its lines are to be kept. Any other is run on
-    frames by `overall`.
+    A program in the planner's layout is lifted clause by clause. Any other is run on frames by `overall`.
     """
     try:
         tree = parse(program)
@@ -32,7 +31,7 @@ def lifted(program: str, *, keep_lines: bool = False) -> str:
         return program
     if is_for_video(program):
         return program
-    if not keep_lines and (expression := _expression_of(tree)):
+    if expression := _expression_of(tree):
         return as_program(ast.unparse(_over_time(expression)), 1)
     renamed, count = re.subn(rf"^def\s+{ENTRY_POINT}\b", f"def {_OF_A_FRAME}", program.rstrip(), flags=re.MULTILINE)
     ending = f"def {ENTRY_POINT}(video):\n    return VideoSegment(video).overall({_OF_A_FRAME})\n"

@@ -18,10 +18,10 @@ from seewhy.core.errors import InputError
 from seewhy.core.result import Result
 from seewhy.core.steps import Step
 from seewhy.media.images import open_picture, preview
-from seewhy.reports import trace
+from seewhy.reports import timeline, trace
 from seewhy.reports.labels import placed
 from seewhy.reports.marks import CONSIDERED_COLOR, PALETTE, Mark, marked, on_page
-from seewhy.reports.photos import Photo, at_page, page_of, page_shown
+from seewhy.reports.photos import Moment, Photo, at_page, page_of, page_shown
 from seewhy.store.files import as_storage_error, check_output, replacing
 
 _FOLDER = Path(__file__).parent
@@ -116,7 +116,7 @@ def check_page_path(path: Path, inputs: list[str]) -> None:
                 raise InputError(f"{path} exists and is not a web page; choose another name for --html")
 
 
-def write_run_page(path: Path, result: Result, photos: list[Photo]) -> None:
+def write_run_page(path: Path, result: Result, photos: list[Photo], frames: Sequence[Photo] = ()) -> None:
     sources = [_data_url(preview(photo.pixels)) for photo in photos]
     _write(
         "run.html",
@@ -124,6 +124,9 @@ def write_run_page(path: Path, result: Result, photos: list[Photo]) -> None:
         result=result,
         photos=photos,
         sources=sources,
+        frames=frames,
+        timeline=timeline,
+        preview=preview,
         data_url=_data_url,
         crop=_crop,
         line_marks=_line_marks,
@@ -139,7 +142,7 @@ def write_gallery(path: Path, title: str, cards: Iterable[Card]) -> None:
 
 
 def _with_thumbnails(cards: Iterable[Card]) -> Iterator[tuple[Card, list[_Thumbnail | None]]]:
-    known: dict[tuple[Path, int], _Thumbnail | None] = {}
+    known: dict[tuple[Path, int | Moment], _Thumbnail | None] = {}
     waiting = iter(cards)
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
         while some := list(islice(waiting, _CARDS_AT_ONCE)):
@@ -154,7 +157,7 @@ def _with_thumbnails(cards: Iterable[Card]) -> Iterator[tuple[Card, list[_Thumbn
                 yield card, thumbnails
 
 
-def _thumbnail(file: tuple[Path, int], number: int) -> _Thumbnail | None:
+def _thumbnail(file: tuple[Path, int | Moment], number: int) -> _Thumbnail | None:
     try:
         picture = at_page(open_picture(file[0], 2 * max(_THUMBNAIL_WH)), file[1])
     except InputError:

@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from seewhy.core.result import Result
+from seewhy.core.result import Result, VideoDetails
 from seewhy.core.steps import Step, style_of
+from seewhy.reports.timeline import clock, listed
 
 _MOST_SCORES_SHOWN = 3
 _GUESS_BELOW, _YES_OR_NO_GUESS_BELOW = 0.5, 0.6
@@ -14,7 +15,11 @@ _METHOD_NOTES = {
     "finder": "found by its name",
     "narrower": "each checked close up",
     "vlm": "asked the VLM",
+    "ever": "at any time",
+    "most": "the most in one frame, not a total",
+    "fitting": "on a frame that shows it well",
 }
+_SEARCH_NOTES = {"most": _METHOD_NOTES["most"], "tracks": "each followed from frame to frame, and counted once"}
 
 
 def printable(text: object, *, keep_lines: bool = False) -> str:
@@ -60,7 +65,8 @@ def lines_of(result: Result) -> list[Line]:
 
 def step_summary(step: Step) -> str:
     arguments = ", ".join(json.dumps(value, ensure_ascii=False) for value in step["arguments"].values())
-    return f"{step['operation']}({arguments}) → {'failed' if step['result'] is None else step['result']}"
+    opening = f"{clock(step['time'])} " if "time" in step else ""
+    return f"{opening}{step['operation']}({arguments}) → {'failed' if step['result'] is None else step['result']}"
 
 
 def _score_notes(step: Step) -> list[str]:
@@ -79,6 +85,9 @@ def step_notes(step: Step) -> str:
     notes = [] if style_of(step) == "plain" else _score_notes(step)
     if step.get("method") in _METHOD_NOTES:
         notes.append(_METHOD_NOTES[step["method"]])
+    if "looked" in step:
+        notes += filter(None, [_SEARCH_NOTES.get(step["operation"]), listed(step["times"])])
+        notes.append(f"{counted(step['looked'], 'frame')} looked at")
     if "frame" in step:
         notes.append("as the viewer sees it" if step["frame"] == "viewer" else f"in {step['frame']}'s own frame")
     if step["seconds"] >= 0.05 and not step["cached"]:
@@ -98,7 +107,8 @@ def headline(result: Result) -> str:
     """The answer, with its nearest rival if that is a real possibility."""
     rival = next(iter(result.details.get("alternatives", [])), None)
     is_close = rival and rival["share"] >= 0.2 and result.answer not in ("yes", "no")
-    return f"{result.answer}, possibly {rival['answer']}" if rival and is_close else str(result.answer)
+    unit = f" {result.details['unit']}" if "unit" in result.details else ""
+    return f"{result.answer}{unit}" + (f", possibly {rival['answer']}{unit}" if rival and is_close else "")
 
 
 def provenance(result: Result) -> str:
@@ -110,6 +120,8 @@ def provenance(result: Result) -> str:
         path = ", ".join(result.models) or "the colour and game models"
     caution = "" if result.details.get("calibrated", True) else " (uncalibrated)"
     parts = [f"by {path}", f"confidence {result.confidence:.0%}{caution}", f"{result.seconds:.2f} s"]
+    if video := result.details.get("video"):
+        parts.append(f"frame at {clock(video['main_frame'])}")
     return " · ".join([*parts, f"run {result.run}"] if result.run else parts)
 
 
@@ -118,12 +130,23 @@ def caveats(result: Result) -> Iterator[str]:
         yield f"Understood as: {result.details['understood_as']}"
     if "page" in result.details:
         yield f"From page {result.details['page']}."
+    if video := result.details.get("video"):
+        yield from _video_caveats(result, video)
     if result.fallback_reason:
         yield f"The VLM answered because {result.fallback_reason}."
     if result.details.get("ambiguous"):
         yield f"{len(result.boxes)} objects match; this is the likeliest."
     if warning := guess_warning(result):
         yield warning
+
+
+def _video_caveats(result: Result, video: VideoDetails) -> Iterator[str]:
+    if video["shortfall"] and not result.error:
+        yield f"{video['shortfall'].capitalize()}; the answer is for what can be read."
+    if video["is_sampled"]:
+        yield f"From only {counted(len(video['frames']), 'frame')}, at {', '.join(map(clock, video['frames']))}."
+    elif result.times:
+        yield f"Seen at {listed(result.times)}."
 
 
 def guess_warning(result: Result) -> str | None:

@@ -10,7 +10,10 @@ from functools import cache
 from typing import Any
 
 from seewhy.api.channel import CHANNEL, Image
+from seewhy.api.moments import Seconds
 from seewhy.api.patches import ImagePatch
+from seewhy.api.tracks import Track
+from seewhy.api.video import Times, VideoSegment
 from seewhy.core.errors import LimitError, NotFoundError, ProgramError
 from seewhy.execution.sandbox import limits
 from seewhy.execution.sandbox.confine import confine
@@ -58,7 +61,7 @@ def _plain(value: Any) -> Any:
         raise ProgramError(f"the program returned {value}, which is no answer")
     if value is None or isinstance(value, bool | int | float | str):
         return value
-    if isinstance(value, list | tuple | set):
+    if isinstance(value, list | tuple | set | Times):
         return [_plain(item) for item in (sorted(value, key=str) if isinstance(value, set) else value)]
     if isinstance(value, dict):
         return {"entries": {str(key): _plain(item) for key, item in value.items()}}
@@ -69,7 +72,7 @@ def _shown(value: Any) -> str:
     """Writes a line's value briefly. Empty for patches, which the steps show better."""
     first = value[0] if isinstance(value, list) and value else value
     try:
-        return "" if isinstance(first, ImagePatch) else reprlib.repr(value)
+        return "" if isinstance(first, ImagePatch | Track | Times | VideoSegment) else reprlib.repr(value)
     except ValueError:
         return "a very large number"
 
@@ -90,15 +93,25 @@ def _failure(error: BaseException) -> dict[str, Any]:
     }
 
 
-def _run(source: str, sizes: list[list[int]], stubs: list[tuple[str, str]]) -> None:
+def _answer(entry: Any, images: list[Image], video: dict[str, Any] | None) -> Any:
+    """Calls the program. ViperGPT's programs for video also take the choices and question, and may add their notes."""
+    if not video:
+        return entry(images if len(images) > 1 else images[0])
+    value = entry(*(images[0], video["options"], video["question"])[: entry.__code__.co_argcount])
+    has_notes = isinstance(value, tuple | list) and len(value) == 2 and isinstance(value[1], dict)
+    return value[0] if has_notes and entry.__code__.co_argcount > 1 else value
+
+
+def _run(source: str, sizes: list[list[int]], stubs: list[tuple[str, str]], video: dict[str, Any] | None) -> None:
     notes = Notes()
-    images = [Image(index, width, height) for index, (width, height) in enumerate(sizes)]
+    images = [Image(index, width, height, clip=video) for index, (width, height) in enumerate(sizes)]
     try:
         namespace = fresh_namespace(notes, stubs)
         exec(_compiled(source), namespace)
-        value = _plain(namespace[ENTRY_POINT](images if len(images) > 1 else images[0]))
+        answer = _answer(namespace[ENTRY_POINT], images, video)
+        returned = {"type": "returned", "value": _plain(answer), "is_a_time": isinstance(answer, Seconds)}
         values = {line: text for line, seen in notes.values.items() if (text := _shown(seen))}
-        _send({"type": "returned", "value": value, "values": values, "printed": notes.printed})
+        _send({**returned, "values": values, "printed": notes.printed})
     except BaseException as error:
         notes.values.clear()
         _send(_failure(error))
@@ -112,4 +125,4 @@ def main() -> None:
     _send({"type": "ready", "guards": confine()})
     while True:
         request = _receive()
-        _run(request["source"], request["sizes"], request["stubs"])
+        _run(request["source"], request["sizes"], request["stubs"], request["video"])

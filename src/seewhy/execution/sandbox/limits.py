@@ -9,4 +9,6 @@ MEMORY_BYTES = 512 << 20
 MESSAGE_BYTES = 256 << 10
 ANSWER_CHARACTERS = 10_000
 PERCEPTION_CALLS = 500
+CALLS_A_FRAME, SECONDS_A_FRAME = 100, 0.02
+"""What is added to those two limits for each of a video's `num_frames`."""
 PRINTED_CHARACTERS = 2_000

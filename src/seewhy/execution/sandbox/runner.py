@@ -19,6 +19,7 @@ class Returned:
     line_values: dict[str, str]
     printed: str
     seconds: float
+    is_a_time: bool = False
 
 
 class Sandbox:
@@ -53,11 +54,16 @@ class Sandbox:
         self._child = None
 
     def run(
-        self, source: str, sizes: Sequence[tuple[int, int]], stubs: Sequence[tuple[str, str]], handle: Handler
+        self,
+        source: str,
+        sizes: Sequence[tuple[int, int]],
+        stubs: Sequence[tuple[str, str]],
+        handle: Handler,
+        video: dict[str, Any] | None = None,
     ) -> Returned:
         child = self._child_for(source)
         try:
-            outcome = _converse(child, {"source": source, "sizes": sizes, "stubs": stubs}, handle)
+            outcome = _converse(child, {"source": source, "sizes": sizes, "stubs": stubs, "video": video}, handle)
         except BaseException:
             self._discard()
             raise
@@ -79,8 +85,13 @@ def _converse(child: ChildProcess, outgoing: dict[str, Any], handle: Handler) ->
     child.guards()
     before = child.seconds_waited
     failed_call: ProgramError | None = None
-    for _ in range(limits.PERCEPTION_CALLS + 1):
-        message = child.exchange(outgoing, limits.SECONDS - (child.seconds_waited - before))
+    frames = outgoing["video"]["frames"] if outgoing["video"] else 0
+    calls, seconds = (
+        limits.PERCEPTION_CALLS + limits.CALLS_A_FRAME * frames,
+        limits.SECONDS + limits.SECONDS_A_FRAME * frames,
+    )
+    for _ in range(calls + 1):
+        message = child.exchange(outgoing, seconds - (child.seconds_waited - before))
         line = _line_of(message)
         if message["type"] != "call":
             # A failed look stands even if the program caught it: it must not turn into "no".
@@ -93,7 +104,7 @@ def _converse(child: ChildProcess, outgoing: dict[str, Any], handle: Handler) ->
             error.line = line
             failed_call = failed_call or error
             outgoing = {"error": error.reason}
-    raise failed_call or LimitError(f"the program made more than {limits.PERCEPTION_CALLS} perception calls")
+    raise failed_call or LimitError(f"the program made more than {calls} perception calls")
 
 
 def _line_of(message: dict[str, Any]) -> int | None:
@@ -111,4 +122,5 @@ def _ending(message: dict[str, Any], line: int | None, seconds: float) -> Return
         return failure(" ".join(_text(message.get("message"), 300).split()) or "the program failed", line)
     values = message.get("values")
     shown = {at: _text(text, 200) for at, text in values.items() if at.isdecimal()} if isinstance(values, dict) else {}
-    return Returned(message.get("value"), shown, _text(message.get("printed"), limits.PRINTED_CHARACTERS), seconds)
+    printed = _text(message.get("printed"), limits.PRINTED_CHARACTERS)
+    return Returned(message.get("value"), shown, printed, seconds, message.get("is_a_time") is True)
