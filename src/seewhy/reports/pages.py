@@ -20,8 +20,18 @@ from seewhy.core.steps import Step
 from seewhy.media.images import open_picture, preview
 from seewhy.reports import timeline, trace
 from seewhy.reports.labels import placed
-from seewhy.reports.marks import CONSIDERED_COLOR, PALETTE, Mark, marked, on_page
+from seewhy.reports.marks import (
+    CONSIDERED_COLOR,
+    PALETTE,
+    Mark,
+    Place,
+    marked,
+    marks_and_origin,
+    on_page,
+    shapes_by_place,
+)
 from seewhy.reports.photos import Moment, Photo, at_page, page_of, page_shown
+from seewhy.reports.shapes import svg_path
 from seewhy.store.files import as_storage_error, check_output, replacing
 
 _FOLDER = Path(__file__).parent
@@ -64,15 +74,17 @@ def _outlines(marks: Sequence[Mark], image: int, size: Photo | _Thumbnail, font:
 def _line_marks(steps: Sequence[Step], page: int) -> list[Mark]:
     """Gives the boxes of one line's steps, each with its score, and its name unless there are many."""
     is_named = sum(len(step["boxes"]) for step in steps) <= _MOST_NAMED
+    shapes = shapes_by_place(steps, page)
     marks = {
         (box["image"], *box["box"]): Mark(
             box["image"],
             tuple(box["box"]),
             f"{box['name'] * is_named} {box['score']:.2f}",
             PALETTE[(step["line"] or 0) % len(PALETTE)] if box["kept"] else CONSIDERED_COLOR,
+            shapes[Place(box["image"], tuple(box["box"]))],
         )
         for step in steps
-        for box in on_page(step, page)
+        for box in marks_and_origin(step, page)
     }
     return list(marks.values())
 
@@ -98,7 +110,7 @@ def _write(template: str, path: Path, **values: Any) -> None:
     script = (_FOLDER / "page.js").read_text("utf-8")
     values |= {"script": script, "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}
     parts = environment.get_template(template).generate(
-        trace=trace, marked=marked, outlines=_outlines, considered_colour=CONSIDERED_COLOR, **values
+        trace=trace, marked=marked, outlines=_outlines, svg_path=svg_path, considered_colour=CONSIDERED_COLOR, **values
     )
     with as_storage_error(path), replacing(path) as file:
         file.writelines(part.encode("utf-8", "replace") for part in parts)
