@@ -78,6 +78,8 @@ class Watcher:
                 if images and (seen_at := self._reel.time_of(images[0])) is not None:
                     step["time"] = seen_at
                     step["boxes"] = [mark | {"image": 0} for mark in step["boxes"] if mark["image"] == images[0]]
+                    if "origin" in step:
+                        step["origin"]["image"] = 0
                     if not self._scans and not self._sample.index:
                         self._footage.report("Watching", self._footage.video.tick_at(seen_at))
             if len(steps) > _MOST_STEPS:
