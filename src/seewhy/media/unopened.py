@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from seewhy.core.errors import InputError
-from seewhy.media.images import WORKING_SIDE, Picture, open_picture
+from seewhy.media.images import WORKING_SIDE, Picture, decode, read_image_file
 from seewhy.store.cache import Cache
 
 
 def open_known(folder: str, name: str, digest: str, longest_side: int = WORKING_SIDE) -> Picture:
-    picture = open_picture(Path(folder, name), longest_side, name)
+    picture = decode(read_image_file(Path(folder, name), name), name, longest_side)
     if picture.digest != digest:
         raise InputError(f"{name}: the file changed while it was being read")
     return picture
@@ -36,9 +36,7 @@ class _UnopenedSource:
         return getattr(self.open().source, name)
 
 
-def _outline(picture: Picture) -> list[Any] | None:
-    if picture.video:
-        return None
+def _outline(picture: Picture) -> list[Any]:
     source = picture.source
     return [picture.width, picture.height, source and [source.page_count, source.is_a_document]]
 
@@ -46,9 +44,7 @@ def _outline(picture: Picture) -> list[Any] | None:
 def known_picture(folder: str, name: str, digest: str, results: Cache) -> Picture:
     results.note_photos([digest])
     opened = cache(lambda: open_known(folder, name, digest))
-    if not (outline := results.get(("size", digest, "still"), lambda: _outline(opened()))):
-        return opened()
-    width, height, source = outline
+    width, height, source = results.get(("size", digest), lambda: _outline(opened()))
     picture = object.__new__(_Unopened)
     vars(picture).update(digest=digest, width=width, height=height, _open=opened)
     vars(picture).update(source=source and _UnopenedSource(opened, *source))
