@@ -52,8 +52,6 @@ def _build(settings: Settings, paths: list[str], ray: str | None, *, objects: bo
     from seewhy.batch.cluster import performing_on_ray
     from seewhy.library.indexing import index_files
 
-    if off := next((name for name in ("cache", "history") if not getattr(settings, name)), None):
-        raise InputError(f"with the setting {off} off, nothing is stored, so there can be no index")
     with (
         session_for(settings) as (session, reporter),
         collection_of(paths, settings, session, reporter, needs_index=True) as collection,
@@ -80,14 +78,13 @@ def _show_status(settings: Settings, paths: list[str], *, as_json: bool) -> None
 
 
 def _forget(settings: Settings, paths: list[str], *, as_json: bool) -> None:
-    from seewhy.library.catalogue import place_of
-    from seewhy.worker.forgetting import forget_files
+    from seewhy.library.forgetting import forget_files
 
     with closing(open_history(settings)) as store:
-        files, runs = forget_files(store, [place_of(path) for path in paths])
+        files, runs = forget_files(store, paths)
     if as_json:
         print_json({"files": files, "runs": runs})
-    elif files or not paths:
+    elif files or runs or not paths:
         note(f"Forgot {counted(files, 'file')} and {counted(runs, 'stored run')}.")
     else:
-        note("The index holds nothing from there.")
+        note("Neither the index nor the history holds anything from there.")
