@@ -136,13 +136,17 @@ def indexing(data: Path, home: Path) -> None:
     import torch
     import transformers
 
-    photos = sorted((data / "photos").glob("*.jpg"))
-    timed(home, "index", "--forget", data / "photos")
-    timed(home, "index", Path(__file__).parents[1] / "sample_images")
-    print(f"indexing: {len(photos) / timed(home, 'index', data / 'photos'):.1f} photos a second, whole command")
+    photos = sorted((data / "photos").glob("*.jpg"))[::2]
+    with tempfile.TemporaryDirectory() as folder, closing(Index(home)) as index:
+        for photo in photos:  # A few more bytes make it new to the index.
+            Path(folder, photo.name).write_bytes(photo.read_bytes() + os.urandom(8))
+        timed(home, "index", Path(folder, photos[0].name))
+        rate = (len(photos) - 1) / timed(home, "index", folder)
+        print(f"indexing: {rate:.1f} photos a second, whole command, worker warm")
+        index.erase(index.digests_under(place_of(folder)))
     source = Choices(home).read("files")[Choices(home).read("roles")["matcher"]]["path"]
     processor = transformers.AutoImageProcessor.from_pretrained(source)
-    for precision in (torch.float32, torch.bfloat16):
+    for precision in (torch.bfloat16, torch.float32):
         model = transformers.SiglipVisionModel.from_pretrained(source, dtype=precision).eval()
 
         def embed(paths: list[Path], model: torch.nn.Module = model) -> None:

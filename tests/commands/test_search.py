@@ -4,11 +4,15 @@ import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from threading import current_thread, main_thread
 
 import pytest
 from album import paint
-from fakes import program
+from fakes import LABELS, program
 from PIL import Image
+
+from seewhy import Detections
+from seewhy.media import images
 
 
 def names(said):
@@ -122,10 +126,30 @@ def test_a_new_filter_neither_looks_at_detected_files_nor_needs_the_cache(seewhy
     seewhy("index", "p", "--objects")
     os.remove("home/cache.db")
     looks.clear()
-    monkeypatch.setattr("seewhy.media.unopened.open_known", None)
+    monkeypatch.setattr("seewhy.media.unopened.decode", None)
     assert names(seewhy("filter", "exactly one dog", "p")) == ["blue1", "red1"]
     assert names(seewhy("filter", "a red scene with at least two dogs", "p", "-v")) == ["blue1", "red0", "red1"]
     assert not looks
+
+
+def test_indexing_objects_keeps_the_second_opinions_too(seewhy, looks, models, monkeypatch):
+    monkeypatch.setattr("seewhy.library.filtering.STORED_RUNS", 0)
+    models.detect = lambda *_: Detections.of([(0.1, 0.1, 0.6, 0.9)], [0.45], [LABELS.index("dog")])
+    seewhy("index", "p", "--objects")
+    assert "answerer" in models.calls
+    os.remove("home/cache.db")
+    models.calls.clear()
+    models.plans["any number of dogs"] = 'count("dog") >= 0'
+    assert len(names(seewhy("filter", "any number of dogs", "p"))) == 5
+    assert "answerer" not in models.calls
+
+
+def test_each_file_is_decoded_once_and_all_but_the_first_ahead(seewhy, looks, monkeypatch):
+    threads, convert = [], images._to_8_bits
+    monkeypatch.setattr(images, "_to_8_bits", lambda image: threads.append(current_thread()) or convert(image))
+    monkeypatch.setattr("seewhy.library.filtering.STORED_RUNS", 0)
+    seewhy("filter", "exactly one dog", "p")
+    assert [thread is main_thread() for thread in threads] == [True, False, False, False, False]
 
 
 @pytest.mark.parametrize("words", ["a blue scene", "Is this a blue scene?"])
@@ -172,6 +196,21 @@ def test_the_doctor_finds_damage_deep_in_the_index_and_starts_a_new_one(seewhy, 
     assert "index.db is damaged" in " ".join(seewhy("doctor", status=1).out.split())
     seewhy("doctor", "--repair")
     assert status(seewhy, "p")["due"] == 5
+
+
+def test_forgetting_reaches_files_that_were_only_asked_about_edited_or_linked(seewhy, looks):
+    paint("elsewhere/linked.png", (0, 200, 0))
+    os.symlink("../elsewhere/linked.png", "p/link.png")
+    seewhy("ask", "p/red1.png", "How many dogs?")
+    paint("p/red1.png", (0, 99, 0))
+    seewhy("index", "p")
+    paint("p/unindexed.png", (99, 0, 0))
+    paint("private.png", (99, 99, 0))
+    for name in ("p/unindexed.png", "private.png"):
+        seewhy("ask", name, "How many dogs?")
+    assert json.loads(seewhy("index", "--forget", "p", "--json").out) == {"files": 6, "runs": 2}
+    assert not holders(b"red1") + holders(b"unindexed") + holders(b"linked")
+    assert "private.png" in seewhy("history", "--json").out
 
 
 def test_an_index_of_format_1_still_serves(seewhy, looks):

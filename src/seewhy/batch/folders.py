@@ -23,9 +23,14 @@ def results_for(
     group = os.urandom(8).hex() if has_several else ""
     for done, path in enumerate(found.files):
         on_progress(done, len(found.files))
-        result = perform(replace(request_for(path), group=group))
+        result = with_upcoming(perform, found.files[done + 1 : done + 2])(replace(request_for(path), group=group))
         if account_for(result, found, on_failure):
             yield result
+
+
+def with_upcoming(perform: Perform, names: list[str]) -> Perform:
+    """Tells the engine which file comes after a request, if any, so that it can decode that meanwhile."""
+    return lambda request: perform(replace(request, options=request.options | {"upcoming": names}))
 
 
 def account_for(result: Result, found: Found, on_failure: Callable[[str], None]) -> bool:

@@ -7,10 +7,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import zip_longest
 from pathlib import Path
 
 from seewhy import __version__
 from seewhy.batch.cells import AnswerLayout
+from seewhy.batch.folders import with_upcoming
 from seewhy.batch.matching import Slot
 from seewhy.batch.questions import Row, read_questions
 from seewhy.batch.results import ResultFile
@@ -68,7 +70,9 @@ def stop_on_bad_setting(result: Result) -> Result:
 def one_by_one(perform: Perform) -> AnswerRows:
     def answer_rows(rows: Sequence[Row], mode: str) -> Iterator[tuple[int, Result]]:
         group = uuid.uuid4().hex
-        return ((row.position, answer_row(perform, row, mode, group=group)) for row in rows)
+        for row, following in zip_longest(rows, rows[1:]):
+            upcoming = following.images[:1] if following and following.images != row.images else []
+            yield row.position, answer_row(with_upcoming(perform, upcoming), row, mode, group=group)
 
     return answer_rows
 

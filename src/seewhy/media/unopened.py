@@ -1,21 +1,48 @@
-"""Pictures of files whose digest is known, which are decoded only if a model has yet to see them."""
+"""Decodes the files of a long run at the best time: only if a model has yet to see them, and then ahead of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from seewhy.core.errors import InputError
-from seewhy.media.images import WORKING_SIDE, Picture, decode, read_image_file
+from seewhy.core.request import Request
+from seewhy.media.formats import RAW_ENDINGS, TWIN_ENDINGS, ending_of
+from seewhy.media.images import WORKING_SIDE, Picture, decode, digest_of, read_image_file
 from seewhy.store.cache import Cache
 
+_MOST_BYTES_AHEAD = 64 << 20
+_PHOTO_ENDINGS = {*TWIN_ENDINGS, *RAW_ENDINGS, ".png", ".webp", ".avif"}
 
-def open_known(folder: str, name: str, digest: str, longest_side: int = WORKING_SIDE) -> Picture:
-    picture = decode(read_image_file(Path(folder, name), name), name, longest_side)
-    if picture.digest != digest:
-        raise InputError(f"{name}: the file changed while it was being read")
-    return picture
+
+class KnownFile(NamedTuple):
+    folder: str
+    name: str
+    digest: str
+
+    def open(self, longest_side: int = WORKING_SIDE) -> Picture:
+        picture = decode(read_image_file(Path(self.folder, self.name), self.name), self.name, longest_side)
+        if picture.digest != self.digest:
+            raise InputError(f"{self.name}: the file changed while it was being read")
+        return picture
+
+
+def files_of(request: Request) -> list[KnownFile]:
+    """Gives the files of a request about many, which are its `options["names"]` and `options["digests"]`."""
+    options = request.options
+    return [KnownFile(request.folder, *file) for file in zip(options["names"], options["digests"], strict=True)]
+
+
+def decode_ahead(folder: str, names: Sequence[str], results: Cache) -> None:
+    """Starts to decode the photos that will be needed next, so that this overlaps with the models' work."""
+    for name in names:
+        with suppress(InputError, OSError, ValueError):
+            path = Path(folder, name)
+            if ending_of(name) in _PHOTO_ENDINGS and path.is_file() and path.stat().st_size <= _MOST_BYTES_AHEAD:
+                data = read_image_file(path, name)
+                results.anticipate(("picture", digest_of(data)), partial(decode, data, name))
 
 
 class _Unopened(Picture):
@@ -41,11 +68,18 @@ def _outline(picture: Picture) -> list[Any]:
     return [picture.width, picture.height, source and [source.page_count, source.is_a_document]]
 
 
-def known_picture(folder: str, name: str, digest: str, results: Cache) -> Picture:
-    results.note_photos([digest])
-    opened = cache(lambda: open_known(folder, name, digest))
-    width, height, source = results.get(("size", digest), lambda: _outline(opened()))
+def known_picture(file: KnownFile, results: Cache, upcoming: Sequence[str] = ()) -> Picture:
+    """Gives a picture that is decoded when its pixels are first needed. The upcoming file's then likely are too."""
+
+    @cache
+    def opened() -> Picture:
+        picture = results.transient(("picture", file.digest), file.open)
+        decode_ahead(file.folder, upcoming, results)
+        return picture
+
+    results.note_photos([file.digest])
+    width, height, source = results.get(("size", file.digest), lambda: _outline(opened()))
     picture = object.__new__(_Unopened)
-    vars(picture).update(digest=digest, width=width, height=height, _open=opened)
+    vars(picture).update(digest=file.digest, width=width, height=height, _open=opened)
     vars(picture).update(source=source and _UnopenedSource(opened, *source))
     return picture

@@ -11,6 +11,7 @@ import sqlite3
 import zlib
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -28,7 +29,7 @@ _SCHEMA = """
 CREATE TABLE IF NOT EXISTS entries (key BLOB UNIQUE, photo TEXT, checksum INTEGER, value BLOB);
 PRAGMA user_version = 2;
 """
-_INDEXED_KINDS = ("detector", "text", "size", "emptiness", "drawn", "page", "ground")
+_INDEXED_KINDS = ("detector", "text", "size", "emptiness", "drawn", "page", "ground", "crowded")
 """A key's first word, which is a model's role or names a fact. None of these results holds a question's words."""
 
 
@@ -46,6 +47,12 @@ class Recent(Generic[T]):
         if len(self._values) > self._size:
             self._values.popitem(last=False)
         return self._values[key]
+
+    def __contains__(self, key: Any) -> bool:
+        return key in self._values
+
+    def pop(self, key: Any) -> T | None:
+        return self._values.pop(key, None)
 
     def clear(self) -> None:
         self._values.clear()
@@ -75,12 +82,14 @@ class Cache:
         self._connection: sqlite3.Connection | None = None
         self._memory: Recent[Any] = Recent(512)
         self._transient: Recent[Any] = Recent(10)
+        self._anticipated: Recent[Future[Any]] = Recent(2)
+        self._helper = ThreadPoolExecutor(1)
         self._use_disk = self._keep = True
         self._photos: Sequence[str] = ()
         self._index = Index(path.parent)
         self._indexed: list[str] = []
         self._embeddings: Embeddings | None = None
-        self._is_bypassed = False
+        self._is_bypassed = self._is_surveying = False
         self.misses = 0
 
     def start_request(self, *, reuse: bool, keep: bool = True) -> None:
@@ -93,6 +102,7 @@ class Cache:
         if self._index.let_go_if_deleted() or not reuse or not self._use_disk:
             self._memory.clear()
             self._transient.clear()
+            self._anticipated.clear()
             self._embeddings = None
         self._use_disk, self._keep, self._photos, self._indexed = reuse, keep, (), []
 
@@ -109,9 +119,8 @@ class Cache:
     def get(self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
         if self._is_bypassed:
             return compute()
-        kind = str(key[0]).partition(" ")[0]
-        if kind in _INDEXED_KINDS and (photo := next((one for one in self._indexed if one in repr(key)), None)):
-            return self._memory.get((photo, key), lambda: self._from_index(photo, kind, key, compute))
+        if photo := next((one for one in self._indexed if one in repr(key)), None):
+            return self._memory.get((photo, key), lambda: self._from_index(photo, key, compute))
         return self._memory.get(key, lambda: self._stored(key, compute, keep=self._keep))
 
     @contextlib.contextmanager
@@ -123,6 +132,15 @@ class Cache:
         finally:
             self._is_bypassed = False
 
+    @contextlib.contextmanager
+    def surveying(self) -> Iterator[None]:
+        """Puts every small result about an indexed photo in the index, for work that holds none of a user's words."""
+        self._is_surveying = True
+        try:
+            yield
+        finally:
+            self._is_surveying = False
+
     def embeddings(self, model: str) -> Embeddings:
         if not self._embeddings or self._embeddings.model != model:
             self._embeddings = Embeddings(model, self._index if self._use_disk else None)
@@ -130,15 +148,22 @@ class Cache:
 
     def transient(self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
         """Caches a value in memory only, for those too large to be worth storing."""
-        return self._transient.get(key, compute)
+        ahead = self._anticipated.pop(key)
+        return self._transient.get(key, ahead.result if ahead and not ahead.exception() else compute)
 
-    def _from_index(self, photo: str, kind: str, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
-        place = (photo, kind, perception_version(), _hashed(key))
+    def anticipate(self, key: tuple[Any, ...], compute: Callable[[], Any]) -> None:
+        """Starts on a `transient` value in another thread. If that fails, whoever asks for the value computes it."""
+        if key not in self._transient:
+            self._anticipated.get(key, lambda: self._helper.submit(compute))
+
+    def _from_index(self, photo: str, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
+        kind = str(key[0]).partition(" ")[0]
+        place, belongs = (photo, kind, perception_version(), _hashed(key)), kind in _INDEXED_KINDS
         with contextlib.suppress(StorageError, ValueError, EOFError):
             if data := self._index.finding(*place):
                 return _decode(data)
-        value = self._stored(key, compute, keep=False)
-        if self._keep:
+        value = self._stored(key, compute, keep=self._keep and not belongs)
+        if self._keep and (belongs or (self._is_surveying and not isinstance(value, np.ndarray))):
             with contextlib.suppress(StorageError):
                 self._index.keep_finding(*place, _encode(value))
         return value

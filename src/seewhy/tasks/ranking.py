@@ -17,7 +17,7 @@ from seewhy.core.request import Progress
 from seewhy.core.result import Result
 from seewhy.language.themes import theme_caption
 from seewhy.media.images import Picture
-from seewhy.media.unopened import open_known
+from seewhy.media.unopened import KnownFile, files_of
 from seewhy.models.roles import MATCHER
 from seewhy.scene import themes
 from seewhy.store.embeddings import STORED_TYPE
@@ -35,7 +35,7 @@ def rank(context: RunContext, result: Result) -> None:
     held = themes.embeddings_of(perception)
     held.catch_up()
     if "names" in options:
-        due = {digest: name for digest, name in zip(digests, options["names"], strict=True) if digest not in held}
+        due = [file for file in files_of(context.request) if file.digest not in held]
         held.add(vectors := _embedded(context, due, failures))
         if perception.cache.may_store:
             _keep(context, vectors)
@@ -54,24 +54,24 @@ def rank(context: RunContext, result: Result) -> None:
 
 def embed(context: RunContext, result: Result) -> None:
     """Gives the files' embeddings for the caller to keep, since this engine may not be on the index's machine."""
-    options, failures = context.request.options, dict[str, str]()
-    vectors = _embedded(context, dict(zip(options["digests"], options["names"], strict=True)), failures)
+    failures = dict[str, str]()
+    vectors = _embedded(context, files_of(context.request), failures)
     packed = {digest: _packed(vector, STORED_TYPE) for digest, vector in vectors.items()}
     result.value = {"failures": failures, "vectors": packed, "model": context.perception.model(MATCHER).name}
 
 
-def _embedded(context: RunContext, names: dict[str, str], failures: dict[str, str]) -> dict[str, Array]:
-    """Embeds the files, given by digest, and notes in `failures` why any could not be opened."""
+def _embedded(context: RunContext, files: list[KnownFile], failures: dict[str, str]) -> dict[str, Array]:
+    """Embeds the files, and notes in `failures` why any could not be opened. Both are by digest."""
 
     def opened() -> Iterator[Picture]:
-        for digest, name in names.items():
+        for file in {file.digest: file for file in files}.values():
             context.perception.listener(Progress("Indexing"))
             try:
-                yield open_known(context.request.folder, name, digest, _DECODED_SIDE)
+                yield file.open(_DECODED_SIDE)
             except InputError as error:
-                failures[digest] = str(error).removeprefix(f"{name}: ")
+                failures[file.digest] = str(error).removeprefix(f"{file.name}: ")
 
-    return themes.embed_all(context.perception, opened()) if names else {}
+    return themes.embed_all(context.perception, opened()) if files else {}
 
 
 def _keep(context: RunContext, vectors: dict[str, Array]) -> None:

@@ -1,14 +1,16 @@
 """Runs one program on many files, with none of the work that only explains an answer or gives its confidence.
 
-`options["digests"]` and `options["names"]` are the files. It stops after a moment, so that matches are shown as they
-are found and other commands get their turn, or once `options["enough"]` files have matched.
+A turn ends after a moment, so that matches are shown as they are found and other commands get theirs, or once
+`options["enough"]` files have matched.
 """
 
 import time
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from seewhy.context import RunContext
-from seewhy.core.errors import InputError, NotFoundError, UnreadableError
+from seewhy.core.errors import InputError, NotFoundError, SeewhyError, UnreadableError
 from seewhy.core.result import Result
 from seewhy.core.steps import Step
 from seewhy.decision.scoring import is_settled
@@ -17,40 +19,50 @@ from seewhy.execution.outcome import Execution, Outcome, run_once
 from seewhy.execution.sampling import Sample
 from seewhy.execution.validation import check_program
 from seewhy.media.images import Picture
-from seewhy.media.unopened import known_picture
+from seewhy.media.unopened import files_of, known_picture
 from seewhy.models.roles import MATCHER
 from seewhy.scene import reading
 from seewhy.scene.drawings import drawn_shapes
-from seewhy.scene.emptiness import emptiness
+from seewhy.scene.objects import objects_of
+from seewhy.scene.perception import Perception
 
 _SECONDS_A_TURN = 1.0
+Entry = dict[str, Any]
+
+
+def _entries(context: RunContext, examine: Callable[[Picture], Entry]) -> list[Entry]:
+    """Gives what `examine` says of each file that this turn reaches, or else its `error`."""
+    perception, files = context.perception, files_of(context.request)
+    deadline, entries, matches = time.monotonic() + _SECONDS_A_TURN, list[Entry](), 0
+    for place, file in enumerate(files, 1):
+        upcoming = [following.name for following in files[place : place + 1]]
+        perception.beliefs.clear()
+        try:
+            entries.append(examine(known_picture(file, perception.cache, upcoming)))
+        except (InputError, UnreadableError) as error:
+            entries.append(_failure(error))
+        matches += entries[-1].get("holds", False)
+        if time.monotonic() > deadline or matches == context.request.options.get("enough"):
+            break
+    return entries
+
+
+def _failure(error: SeewhyError) -> Entry:
+    return {"error": {"kind": error.kind, "message": str(error)}}
 
 
 def sift(context: RunContext, result: Result) -> None:
-    """Gives, for each file that it reached, whether the program `holds` and that `is_settled`, or else an `error`."""
-    program, options = context.request.program or "", context.request.options
-    check_program(program)
-    deadline, verdicts = time.monotonic() + _SECONDS_A_TURN, list[dict[str, Any]]()
-    for name, digest in zip(options["names"], options["digests"], strict=True):
-        verdicts.append(_verdict(context, program, name, digest))
-        matches = sum(verdict.get("holds", False) for verdict in verdicts)
-        if time.monotonic() > deadline or matches == options.get("enough"):
-            break
-    result.value = verdicts
+    """Says of each file whether the program `holds`, and whether that `is_settled`."""
+    check_program(program := context.request.program or "")
+    result.value = _entries(context, partial(_verdict, context, program))
 
 
-def _verdict(context: RunContext, program: str, name: str, digest: str) -> dict[str, Any]:
-    perception = context.perception
-    perception.beliefs.clear()
-    try:
-        picture = known_picture(context.request.folder, name, digest, perception.cache)
-        execution = run_once(context.sandbox, program, Looks(perception, [picture]), Sample(0))
-    except (InputError, UnreadableError) as error:
-        return {"error": {"kind": error.kind, "message": str(error)}}
+def _verdict(context: RunContext, program: str, picture: Picture) -> Entry:
+    execution = run_once(context.sandbox, program, Looks(context.perception, [picture]), Sample(0))
     if isinstance(execution.error, NotFoundError):
         return {"holds": False, "is_settled": False}
     if execution.error:
-        return {"error": {"kind": execution.error.kind, "message": str(execution.error)}}
+        return _failure(execution.error)
     value = execution.value
     return {"holds": bool(value), "is_settled": isinstance(value, bool) and _is_settled(execution, picture)}
 
@@ -69,25 +81,23 @@ def _is_of_whole(step: Step, picture: Picture) -> bool:
 
 
 def survey(context: RunContext, result: Result) -> None:
-    """Takes the looks that later programs will ask for: `options["objects"]` and `options["text"]` say which.
-
-    Gives an `error` or nothing for each file that it reached.
-    """
+    """Takes the looks that later programs will ask for: `options["objects"]` and `options["text"]` say which."""
     perception, options = context.perception, context.request.options
-    deadline, outcomes = time.monotonic() + _SECONDS_A_TURN, list[dict[str, Any]]()
-    for name, digest in zip(options["names"], options["digests"], strict=True):
-        try:
-            picture = known_picture(context.request.folder, name, digest, perception.cache)
-            if options["objects"]:
-                emptiness(perception, picture)
-                drawn_shapes(perception, picture)
-                reading.is_a_document(perception, picture)
-                perception.detections(picture)
-            if options["text"]:
-                list(reading.layouts(perception, picture, picture.box))
-            outcomes.append({})
-        except (InputError, UnreadableError) as error:
-            outcomes.append({"error": {"kind": error.kind, "message": str(error)}})
-        if time.monotonic() > deadline:
-            break
-    result.value = outcomes
+
+    def examine(picture: Picture) -> Entry:
+        if options["objects"]:
+            _settle_classes(perception, picture)
+        if options["text"]:
+            list(reading.layouts(perception, picture, picture.box))
+        return {}
+
+    with perception.cache.surveying():
+        result.value = _entries(context, examine)
+
+
+def _settle_classes(perception: Perception, picture: Picture) -> None:
+    """Counts each of the detector's classes that may be there, so that no later question about one needs a model."""
+    drawn_shapes(perception, picture)
+    labels = perception.labels()
+    for name in ("object", *{labels[label] for label in perception.detections(picture).label_ids}):
+        _ = objects_of(perception, picture, name).members
