@@ -113,6 +113,9 @@ def _locate_all(
             raise InputError("a data set is made of files, not of a pipe")
         writer = EXPORTS[export](output, paths)
     for result in each_result(settings, found, expression, task="locate_all", options=options):
+        if writer and "video" in result.details:
+            note(f"{result.images[0]}: left out, since a data set holds pictures and this is a video")
+            continue
         matches, failures = matches + len(result.boxes), failures + bool(result.error)
         if as_json:
             print_json(result.to_dict())

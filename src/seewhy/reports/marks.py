@@ -9,6 +9,7 @@ from seewhy.core.result import Result
 from seewhy.core.steps import Mark as StepMark
 from seewhy.core.steps import Step, style_of
 from seewhy.reports.shapes import Shapes, rings_of, shapes_of
+from seewhy.reports.timeline import in_main_frame, tracks_in_main_frame
 
 PALETTE = ("#ffb000", "#00c2ff", "#ff5fa2", "#4be37a", "#b491ff", "#ff7a45", "#d7f23a", "#2ee6d6")
 CONSIDERED_COLOR = "#d0d0d0"
@@ -59,6 +60,10 @@ class _Group:
 
 def marked(result: Result, page: int = 1) -> Marked:
     """Gives the marks for a result's images, of which a file with several pages is shown at that one."""
+    if tracks := tracks_in_main_frame(result):
+        labels = {Place(0, tuple(box)): str(number) for number, box in tracks.items()}
+        return _numbered([_Group("tracks, numbered as they appear", labels, is_counted=False)], [])
+    result = in_main_frame(result)
     groups, considered = _from_steps(result, page)
     is_answers_page = page == result.details.get("page", 1)
     if is_answers_page and "objects" in result.details:

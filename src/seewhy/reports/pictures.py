@@ -18,7 +18,7 @@ from seewhy.media.images import open_picture
 from seewhy.reports import trace
 from seewhy.reports.labels import placed
 from seewhy.reports.marks import CONSIDERED_COLOR, PALETTE, Mark, marked
-from seewhy.reports.photos import Photo, page_of, page_shown, request_photos
+from seewhy.reports.photos import Moment, Photo, page_of, page_shown, request_photos
 from seewhy.store.files import as_storage_error, check_output, replacing
 
 Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
@@ -233,7 +233,7 @@ def mask_picture(masks: Sequence[RunLengths]) -> Image.Image:
     return Image.fromarray(reduce(np.logical_or, map(from_run_lengths, masks))).convert("L")
 
 
-def cutout_picture(request: Request, masks: Sequence[RunLengths], page: int = 1) -> Image.Image:
+def cutout_picture(request: Request, masks: Sequence[RunLengths], page: int | Moment = 1) -> Image.Image:
     """Gives what the masks hold on transparency. The rest is blacked out too, so that no file carries it unseen."""
     pixels = request_photos(request, None, page)[0].pixels
     cutout = Image.new("RGBA", pixels.size)
