@@ -27,12 +27,11 @@ _SHIFT = 0.4
 
 
 def searches(data: Path) -> Iterator[tuple[Path, str, list[LabelledBox], int]]:
-    """Yields a photo, a noun, its true boxes and a weight. COCO's classes stand in beside LVIS's few rarer nouns."""
+    """Yields a photo, a noun in it, its true boxes and a weight. COCO's classes stand in beside LVIS's few nouns."""
     photos, rng = coco_photos(data, "tune"), random.Random(0)
-    every_name = sorted({truth.name for truths in photos.values() for truth in truths})
     for path, truths in photos.items():
         present = sorted({truth.name for truth in truths} - {"person"})
-        for name in {*rng.sample(present, min(len(present), 3)), rng.choice(every_name)}:
+        for name in rng.sample(present, min(len(present), 3)):
             yield path, name, truths, 1
     lvis = json_lines(data / "labels/lvis_masks_tune.jsonl")
     for image, noun in sorted(
@@ -41,7 +40,8 @@ def searches(data: Path) -> Iterator[tuple[Path, str, list[LabelledBox], int]]:
         boxes = (row["bbox"] for row in lvis if (row["image"], row["name"]) == (image, noun))
         frame = open_picture(data / "photos" / image).box[2:]
         truths = [LabelledBox(noun, (x, y, x + width, y + height), frame=frame) for x, y, width, height in boxes]
-        yield data / "photos" / image, noun, truths, _LVIS_WEIGHT
+        if truths:
+            yield data / "photos" / image, noun, truths, _LVIS_WEIGHT
 
 
 def fit(engine: Engine, data: Path) -> None:
@@ -56,9 +56,7 @@ def fit(engine: Engine, data: Path) -> None:
 
     for path, noun, truths, weight in searches(data):
         found, evidence = of_finds(first_look(perception, open_picture(path), noun))
-        # Boxes after the best are judged given that there is any.
-        judged = _BOXES_A_NOUN if any(one.name == noun for one in truths) else 1
-        add(evidence, outcomes([(noun, box) for box in found.shares_xyxy[:judged]], truths), weight)
+        add(evidence, outcomes([(noun, box) for box in found.shares_xyxy[:_BOXES_A_NOUN]], truths), weight)
     # Coins have counts but no boxes, so that many of the best distinct boxes are taken to be the coins.
     for row in json_lines(data / "tune/coins.jsonl"):
         picture = open_picture(data / "tune" / row["image"])

@@ -66,14 +66,12 @@ def fit(engine: Engine, pairs: list[Pair]) -> None:
     for number, pair in enumerate(sorted(pairs, key=lambda pair: pair.photo.name)):
         picture = open_picture(pair.photo)
         found = objects_of(perception, picture, pair.noun)
-        searches = [(found.method, found.boxes)]
+        searches = [(found.method, found.best_chance)] * (found.method != "drawing" and bool(found.boxes))
         if pair.source == "coco" and number % 3 == 0:  # These stand in for the finder's own nouns, which are few.
-            searches.append(("finder", candidates.found_by_name(perception, picture, found.noun)))
-        for method, boxes in searches:
-            if method != "drawing" and boxes and presence.is_doubted(method, boxes[0].score):
-                evidence = presence.features(
-                    boxes[0].score, presence.opinion_of_answerer(perception, picture, found.noun)
-                )
+            searches.append(("finder", candidates.chance_by_name(perception, picture, found.noun)))
+        for method, chance in searches:
+            if presence.is_doubted(method, chance):
+                evidence = presence.features(chance, presence.opinion_of_answerer(perception, picture, found.noun))
                 weight = 1 if pair.count else absent_weight
                 doubted[presence.witnesses(perception, method)].append((evidence, pair.count > 0, weight))
     columns = {models: tuple(zip(*rows, strict=True)) for models, rows in doubted.items()}

@@ -15,7 +15,7 @@ Fits = list[dict[str, float]]
 _RELABELLED_IOU = 0.85
 _NOT_COUNTED = 0.3
 _SHARES_OF_THE_BEST = (0.3, 0.5)
-"""The range that an unfitted finder's threshold keeps to for further boxes, since each noun has its own scale."""
+"""The range that an unfitted finder's threshold keeps to, since each noun has its own scale."""
 _PEERS_IN_A_GROUP = 1.5
 _WEIGHT_OF_THE_SURER_LOOK = 0.75
 """A look misses an object more often than it invents one."""
@@ -27,7 +27,8 @@ def fits_of(model: Assigned) -> Fits | None:
     return model.calibration or fitted.load_json("detectors").get(model.name)
 
 
-def _around(scores: Array, even_score: float) -> Array:
+def around(scores: Array, even_score: float) -> Array:
+    """Turns raw scores into chances, with no fit but the score at which a box is as likely real as not."""
     return sigmoids(2 * (logits(scores) - logit(even_score)))
 
 
@@ -35,19 +36,19 @@ def calibrated(look: Detections, fits: Fits | None, even_score: float, *, is_sec
     """Gives a detector's distinct boxes, each scored by the chance that it is real."""
     found, evidence = measures.of_detections(look)
     weights = fits and fits[-1 if is_second else 0]
-    chances = sigmoids(log_odds_from(evidence, weights)) if weights else _around(found.scores, even_score)
+    chances = sigmoids(log_odds_from(evidence, weights)) if weights else around(found.scores, even_score)
     # A truck that is less surely also a car is one vehicle.
     is_relabelled = (np.tril(ious(found.shares_xyxy, found.shares_xyxy), -1) > _RELABELLED_IOU).any(axis=1)
     return found.rescored(np.where(is_relabelled, chances.clip(max=_NOT_COUNTED), chances))
 
 
 def calibrated_finds(raw: Detections, fits: Fits | None, even_score: float) -> Detections:
-    """Gives a finder's distinct boxes. The best has the chance that there is any; the others, that they are more."""
+    """Gives a finder's distinct boxes, each scored by the chance that it is real if there is any at all."""
     found, evidence = measures.of_finds(raw)
     if fits:
         return found.rescored(sigmoids(log_odds_from(evidence, fits[0])))
-    further = np.clip(even_score, *(share * found.scores.max(initial=0) for share in _SHARES_OF_THE_BEST))
-    chances = np.where(evidence["first"], _around(found.scores, even_score), _around(found.scores, float(further)))
+    threshold = np.clip(even_score, *(share * found.scores.max(initial=0) for share in _SHARES_OF_THE_BEST))
+    chances = around(found.scores, float(threshold))
     is_surplus = (evidence["holds_peers"] > _PEERS_IN_A_GROUP) | (evidence["overlaps_relative"] > 0.3)
     return found.rescored(np.where(is_surplus, chances.clip(max=_NOT_COUNTED), chances))
 

@@ -54,7 +54,7 @@ def detected(perception: Perception, picture: Picture, classes: frozenset[str], 
 
 
 def found_by_name(perception: Perception, picture: Picture, noun: str, *, again: bool = False) -> list[Region]:
-    """Gives the finder's boxes, best first."""
+    """Gives the finder's boxes, best first, each with its chance if there is any at all."""
     model = perception.model(FINDER)
     fits, look = calibration.fits_of(model), finding.second_look if again else finding.first_look
 
@@ -64,6 +64,16 @@ def found_by_name(perception: Perception, picture: Picture, noun: str, *, again:
 
     table = perception.once(FINDER, ("found", picture.digest, noun, again, repr(fits)), find)
     return _regions(Detections.unpacked(table), picture, [noun])
+
+
+def chance_by_name(perception: Perception, picture: Picture, noun: str) -> float:
+    """Gives the finder's own chance that there is any, which its best raw score tells better than any fit."""
+
+    def find(_: object) -> float:
+        return float(finding.first_look(perception, picture, noun).scores.max(initial=0))
+
+    best = perception.once(FINDER, ("best", picture.digest, noun), find)
+    return float(calibration.around(np.array(best), perception.model(FINDER).capabilities.even_score))
 
 
 def of_both_looks(first: list[Region], second: list[Region]) -> list[Region]:

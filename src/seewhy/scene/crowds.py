@@ -35,9 +35,9 @@ _EVEN_MATCH, _WIDEST_MATCH = -9.0, 5.0
 
 
 def is_crowded(perception: Perception, picture: Picture) -> bool:
-    """Tells whether the picture holds a crowd of anything, which spares a look for each noun where it does not."""
+    """Tells whether the picture may hold a crowd of anything, which spares a look for each noun where it does not."""
     key = ("crowded", picture.digest)
-    return perception.cache.get(key, lambda: _counted(perception, picture, "object", 1)[1] >= FEWEST)
+    return perception.cache.get(key, lambda: _counted(perception, picture, "object", 1)[1] >= FEWEST / 2)
 
 
 def crowd_of(perception: Perception, picture: Picture, noun: str, outnumbering: int) -> list[Region]:

@@ -37,9 +37,16 @@ class ObjectSet:
     method: str
     """drawing, text, detector, narrower, wider or finder."""
     boxes: list[Region]
-    """The candidates, best first, each with its own chance."""
+    """The candidates, best first, each with its own chance. The finder's chances take for granted that there is any."""
     classes: frozenset[str] = frozenset()
     """The detector's classes, if the boxes are all its own."""
+
+    @cached_property
+    def best_chance(self) -> float:
+        """The chance that there is any, by the model that gave the boxes."""
+        if self.method == "finder":
+            return candidates.chance_by_name(self.perception, self.picture, self.noun)
+        return _best(self.boxes)
 
     @cached_property
     def _like_things(self) -> list[Region]:
@@ -49,7 +56,8 @@ class ObjectSet:
         try:
             if self.classes and not self._may_overwhelm_the_detector():
                 return []
-            return crowds.crowd_of(self.perception, self.picture, self.noun, len(_believed(self.boxes)))
+            known = len(_believed(self.boxes)) if self.best_chance >= BELIEVED else 0
+            return crowds.crowd_of(self.perception, self.picture, self.noun, known)
         except ModelError:
             return []
 
@@ -67,7 +75,7 @@ class ObjectSet:
     @cached_property
     def presence(self) -> float:
         """The chance that there is at least one."""
-        best = _best(self.boxes)
+        best = self.best_chance
         as_a_crowd = _best(self._like_things) if best < presence.SURE else 0.0
         if as_a_crowd >= BELIEVED or self.method in _EXACT or self.noun == "object" or not self.boxes:
             return max(best, as_a_crowd)
@@ -139,7 +147,9 @@ def _new_set(perception: Perception, picture: Picture, name: str) -> ObjectSet:
         return new(meaning.phrase or meaning.word, "narrower", sorted(narrowed, key=lambda region: -region.score))
     known = candidates.detected(perception, picture, meaning.labels)
     if meaning.scope == "wider" and meaning.word != "object":
-        others = candidates.found_by_name(perception, picture, meaning.word)
+        chance = candidates.chance_by_name(perception, picture, meaning.word)
+        found = candidates.found_by_name(perception, picture, meaning.word)
+        others = [replace(region, score=min(region.score, chance)) for region in found]
         return new(meaning.word, "wider", candidates.merged(known, others))
     return new(meaning.shared_name, "detector", known, meaning.labels)
 

@@ -15,9 +15,9 @@ from seewhy.scene.perception import Perception
 SURE = 0.8
 _FAINTEST = {"detector": 0.02, "narrower": 0.05}
 """Below this chance, the detector rules its class out by itself. A finder's silence proves nothing."""
-_FIRMEST_OPINIONS = (0.01, 0.99)
+_FIRMEST_OPINIONS = (0.05, 0.95)
 _UNFITTED = {
-    DETECTOR.name: {"bias": -0.5, "box": 1.0, "answerer": 0.5},
+    DETECTOR.name: {"bias": 0.0, "box": 1.0, "answerer": 0.6},
     FINDER.name: {"bias": -0.5, "box": 0.5, "answerer": 1.0},
 }
 
