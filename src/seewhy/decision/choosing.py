@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from seewhy.core.errors import ModelError, NotFoundError
-from seewhy.decision import scoring
+from seewhy.decision import scoring, videos
 from seewhy.decision.candidates import Candidate, Case, Choice
 from seewhy.decision.checks import CHECKS
 from seewhy.language.descriptions import fits_an_empty_image
@@ -41,6 +41,7 @@ def choose(case: Case, *, always_ask: bool = False) -> Choice:
 
 
 def _fall_back(case: Case, reason: str | None) -> Choice:
+    case = videos.for_the_vlm(case)
     context, question = case.context, case.question
     earlier_failure = f"; it was asked because {reason}" if context.perception.failed - {VLM.name} else ""
     try:

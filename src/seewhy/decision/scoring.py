@@ -39,7 +39,8 @@ def is_fitted_on(model: Assigned) -> bool:
 
 def is_settled(outcome: Outcome) -> bool:
     """Tells whether an outcome rests only on beliefs about objects, places and words, which no VLM may override."""
-    return outcome.execution.trace.evidence <= _BELIEFS
+    evidence = outcome.execution.trace.evidence
+    return evidence <= _BELIEFS or "video" in evidence  # The VLM sees only a few of a video's frames.
 
 
 def may_dispute(model: Assigned, question: Question, outcome: Outcome) -> bool:

@@ -53,6 +53,8 @@ class ObjectSet:
         """The boxes of a crowd that outnumbers the candidates, whether or not it is of this noun."""
         if self.method not in _MAY_BE_A_CROWD or self.noun == "object" or emptiness(self.perception, self.picture):
             return []
+        if self.picture.is_glanced:
+            return []
         try:
             if self.classes and not self._may_overwhelm_the_detector():
                 return []
@@ -79,6 +81,8 @@ class ObjectSet:
         as_a_crowd = _best(self._like_things) if best < presence.SURE else 0.0
         if as_a_crowd >= BELIEVED or self.method in _EXACT or self.noun == "object" or not self.boxes:
             return max(best, as_a_crowd)
+        if self.picture.is_glanced and self.method != "finder":
+            return best
         return max(presence.chance_of_any(self.perception, self.picture, self.noun, self.method, best), as_a_crowd)
 
     @cached_property
@@ -93,6 +97,8 @@ class ObjectSet:
         return [replace(box, score=score) for box, score in zip(boxes, scores, strict=True) if score >= LEAST_CHANCE]
 
     def _after_a_second_look(self) -> list[Region]:
+        if self.picture.is_glanced:
+            return self.boxes
         if self.classes:
             second = candidates.detected(self.perception, self.picture, self.classes, again=True)
         elif self.method == "finder":

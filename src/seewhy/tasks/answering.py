@@ -207,3 +207,5 @@ def take_program_answer(chosen: Candidate, outcome: Outcome, result: Result) -> 
         result.answer, result.details["alternatives"] = answers.roughly(chosen.answer), []
     result.details["line_values"] = execution.returned.line_values
     result.details["printed"] = execution.returned.printed
+    if execution.returned.is_a_time:
+        result.details["unit"] = "s"
