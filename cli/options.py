@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from seewhy.core.errors import InputError
 from seewhy.settings import ConfigError, Settings
 
 Mode = Annotated[Literal["auto", "program", "vlm"], typer.Option(help="Which path answers.")]
@@ -32,6 +33,7 @@ _MODEL_HELP = {
     "depth": "A hub name or folder.",
     "device": "auto, cpu, cuda, cuda:N or mps.",
 }
+_SAMPLES_HELP = "Let this many programs from --llm vote."
 _SWITCH_HELP = {"cache": "Neither use nor keep cached results.", "worker": "Load the models in this process."}
 
 
@@ -39,6 +41,8 @@ def _flag(name: str) -> inspect.Parameter:
     annotation: Any
     if name in _SWITCH_HELP:
         annotation = Annotated[bool, typer.Option(f"--no-{name}", help=_SWITCH_HELP[name], rich_help_panel=_PANEL)]
+    elif name == "samples":
+        annotation = Annotated[int | None, typer.Option("--samples", help=_SAMPLES_HELP, rich_help_panel=_PANEL)]
     else:
         option = typer.Option(f"--{name}", metavar="NAME", help=_MODEL_HELP[name], rich_help_panel=_PANEL)
         annotation = Annotated[str | None, option]
@@ -48,20 +52,22 @@ def _flag(name: str) -> inspect.Parameter:
 
 def with_settings(*names: str, despite_bad_file: bool = False) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Gives a command flags for those settings (or all), and passes it the `settings` that result."""
-    chosen = names or (*_MODEL_HELP, *_SWITCH_HELP)
+    chosen = names or (*_MODEL_HELP, "samples", *_SWITCH_HELP)
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @functools.wraps(command, assigned=("__name__", "__doc__"))
         def wrapper(**arguments: Any) -> None:
             given = {name: arguments.pop(f"set_{name}") for name in chosen}
-            models = {name: value for name, value in given.items() if name in _MODEL_HELP}
+            values = {name: value for name, value in given.items() if name not in _SWITCH_HELP}
             switched_off = {name: False for name in _SWITCH_HELP if given.get(name)}
             try:
-                settings = Settings.load(**models, **switched_off)
+                settings = Settings.load(**values, **switched_off)
             except ConfigError:
                 if not despite_bad_file:
                     raise
-                settings = Settings.load(use_file=False, **models, **switched_off)
+                settings = Settings.load(use_file=False, **values, **switched_off)
+            if given.get("samples") and not settings.llm:
+                raise InputError("--samples needs a model that writes the programs; name one with --llm")
             command(settings=settings, **arguments)
 
         own = inspect.signature(command).parameters.values()

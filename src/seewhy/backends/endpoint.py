@@ -14,6 +14,7 @@ from seewhy.core.errors import ModelError, ModelSettingError
 from seewhy.models.backend import Backend, Capabilities, Source
 from seewhy.models.download import Files
 from seewhy.models.roles import LLM, VLM, Reply, View
+from seewhy.planning.prompted import SAMPLING_TEMPERATURE
 
 PREFIX = "openai:"
 _RETRIES = 2
@@ -47,10 +48,10 @@ class Endpoint:
         self._refused: set[str] = set()
         self._thinks = False
 
-    def _chat(self, messages: list[Any], max_tokens: int = 0) -> str:
-        """Asks for the likeliest reply with thinking off, and gives room to a model that thinks all the same."""
+    def _chat(self, messages: list[Any], max_tokens: int = 0, temperature: float = 0) -> str:
+        """Asks for a reply with thinking off, and gives room to a model that thinks all the same."""
         if not self._thinks:
-            reply = self._ask(messages, {"temperature": 0, "max_tokens": max(_PLAIN_TOKENS, max_tokens)})
+            reply = self._ask(messages, {"temperature": temperature, "max_tokens": max(_PLAIN_TOKENS, max_tokens)})
             self._thinks = _shows_thinking(reply)
             if getattr(_choice(reply), "finish_reason", None) != "length":
                 return self._text_of(reply)
@@ -138,6 +139,9 @@ class Endpoint:
 
     def complete(self, messages: list[dict[str, str]], max_tokens: int) -> str:
         return self._chat(messages, max_tokens)
+
+    def sample(self, messages: list[dict[str, str]], max_tokens: int) -> str:
+        return self._chat(messages, max_tokens, SAMPLING_TEMPERATURE)
 
     def reply(self, views: Sequence[View], prompt: str, options: Sequence[str], long: bool) -> Reply:
         content = [{"type": "image_url", "image_url": {"url": _data_url(view)}} for view in views]

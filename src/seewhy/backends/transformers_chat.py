@@ -10,6 +10,7 @@ from seewhy.core.errors import ModelSettingError
 from seewhy.models.backend import Backend, Source, architecture
 from seewhy.models.download import Files
 from seewhy.models.roles import LLM, VLM, Reply, View
+from seewhy.planning.prompted import SAMPLING_TEMPERATURE
 from seewhy.runtime.devices import Placed, fits, float32_bytes, stored_bytes
 
 
@@ -48,7 +49,7 @@ class TransformersModel:
         system, first, *rest = messages
         return self._templated([first | {"content": f"{system['content']}\n\n{first['content']}"}, *rest])
 
-    def _generate(self, messages: list[dict[str, Any]], max_tokens: int) -> str:
+    def _generate(self, messages: list[dict[str, Any]], max_tokens: int, **sampling: Any) -> str:
         if self._processor.chat_template:
             inputs = self._templated(messages)
         else:
@@ -56,13 +57,16 @@ class TransformersModel:
         tokens = self._placed.use(
             # `to` moves a batch in place, and the CPU may need it again.
             lambda model: model.generate(
-                **copy.deepcopy(inputs).to(model.device), max_new_tokens=max_tokens, do_sample=False
+                **copy.deepcopy(inputs).to(model.device), max_new_tokens=max_tokens, **{"do_sample": False} | sampling
             )
         )
         return self._processor.decode(tokens[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True)
 
     def complete(self, messages: list[dict[str, str]], max_tokens: int) -> str:
         return self._generate(messages, max_tokens)
+
+    def sample(self, messages: list[dict[str, str]], max_tokens: int) -> str:
+        return self._generate(messages, max_tokens, do_sample=True, temperature=SAMPLING_TEMPERATURE)
 
     def reply(self, views: Sequence[View], prompt: str, options: Sequence[str], long: bool) -> Reply:
         content = [*({"type": "image", "image": view.render()} for view in views), {"type": "text", "text": prompt}]

@@ -1,10 +1,13 @@
 """Plans with any chat model, from the API's reference and the most similar worked examples."""
 
 import math
+import random
 import re
 import textwrap
+from collections.abc import Sequence
+from typing import Protocol, runtime_checkable
 
-from seewhy.api.reference import as_stub
+from seewhy.api.reference import VIDEO_ENTRIES, as_stub
 from seewhy.core.errors import RefusedError
 from seewhy.core.question import Question
 from seewhy.execution.operation import api_entries
@@ -15,9 +18,22 @@ from seewhy.models.roles import LanguageModel
 from seewhy.planning.plan import Plan
 from seewhy.prompts import load_prompts
 
+SAMPLING_TEMPERATURE = 0.7
 _EXAMPLES_SHOWN = 8
 _MOST_TOKENS = 300
 _FUNCTION = re.compile(r"^[ \t]*def execute_command\b", re.MULTILINE)
+Messages = list[dict[str, str]]
+
+
+@runtime_checkable
+class SamplingModel(Protocol):
+    """A language model that can also give other replies than its likeliest."""
+
+    def sample(self, messages: Messages, max_tokens: int) -> str: ...
+
+
+def api_reference(*, with_video: bool) -> str:
+    return as_stub([*api_entries(), *VIDEO_ENTRIES * with_video])
 
 
 def _similar_examples(question: str, task: str, image_count: int) -> list[dict[str, str]]:
@@ -25,7 +41,7 @@ def _similar_examples(question: str, task: str, image_count: int) -> list[dict[s
 
     Rare shared words count more than common ones.
     """
-    examples = load_prompts("examples")["example"]
+    examples = [one for one in load_prompts("examples")["example"] if task == "video" or one.get("task") != "video"]
     vocabularies = [set(wording.words(example["question"].lower())) for example in examples]
     asked = set(wording.words(question.lower()))
 
@@ -44,18 +60,31 @@ def _similar_examples(question: str, task: str, image_count: int) -> list[dict[s
 def _request(question: str, task: str, image_count: int) -> dict[str, str]:
     template = load_prompts("planner")
     returns = template["returns"]["locate" if task == "locate" else parse(question).form]
-    return {
-        "role": "user",
-        "content": template["request"].format(question=" ".join(question.split()), images=image_count, returns=returns),
-    }
+    given = template["video"] if task == "video" else template["images"].format(count=image_count)
+    content = template["request"].format(question=" ".join(question.split()), given=given, returns=returns)
+    return {"role": "user", "content": content}
 
 
-def messages_for(question: str, task: str, image_count: int) -> list[dict[str, str]]:
-    messages = [{"role": "system", "content": load_prompts("planner")["system"].format(api=as_stub(api_entries()))}]
-    for example in _similar_examples(question, task, image_count):
+def _reply(program: str) -> dict[str, str]:
+    return {"role": "assistant", "content": f"```python\n{program}```"}
+
+
+def messages_for(question: str, task: str, image_count: int, draft: int = 0) -> Messages:
+    """Gives the prompt. Each later draft sees the examples in another order, so that even a greedy model varies."""
+    system = load_prompts("planner")["system"].format(api=api_reference(with_video=task == "video"))
+    messages, examples = [{"role": "system", "content": system}], _similar_examples(question, task, image_count)
+    if draft:
+        random.Random(draft).shuffle(examples)
+    for example in examples:
         messages.append(_request(example["question"], example.get("task", "ask"), int(example.get("images", 1))))
-        messages.append({"role": "assistant", "content": f"```python\n{example['program']}```"})
+        messages.append(_reply(example["program"]))
     return [*messages, _request(question, task, image_count)]
+
+
+def with_feedback(messages: Messages, program: str, problem: str, calls: Sequence[str]) -> Messages:
+    """Goes on from a prompt with how its program failed, and asks for a revision."""
+    feedback = load_prompts("planner")["revise"].format(problem=problem, calls="\n".join(calls) or "none")
+    return [*messages, _reply(program), {"role": "user", "content": feedback}]
 
 
 def extract_program(reply: str) -> str:
@@ -73,16 +102,21 @@ def extract_program(reply: str) -> str:
 
 
 def plan_with(model: LanguageModel, question: Question, task: str, image_count: int) -> Plan:
-    """Asks the model for a program, and once more if the first is refused."""
-    messages = messages_for(question.text, task, image_count)
+    return write(model, messages_for(question.text, task, image_count))
+
+
+def write(model: LanguageModel, messages: Messages, draft: int = 0) -> Plan:
+    """Asks the model for a program, and once more if the first is refused. Later drafts are sampled if they can be."""
+    complete = model.sample if draft and isinstance(model, SamplingModel) else model.complete
     for _ in range(2):
-        reply = model.complete(messages, _MOST_TOKENS)
+        reply = complete(messages, _MOST_TOKENS)
         program = extract_program(reply)
         try:
             check_program(program)
         except RefusedError as error:
             refusal = str(error)
-            messages += [
+            messages = [
+                *messages,
                 {"role": "assistant", "content": reply},
                 {"role": "user", "content": load_prompts("planner")["repair"].format(error=refusal)},
             ]
