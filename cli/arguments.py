@@ -14,15 +14,19 @@ def is_image_file(word: str) -> bool:
     return has_image_suffix(word) and os.path.isfile(word)
 
 
-def is_color(word: str) -> bool:
-    return bool(re.fullmatch(r"#.*|[0-9a-fA-F]{3}|[0-9a-fA-F]{6}", word)) and not os.path.exists(word)
+def _is_a_sentence(word: str) -> bool:
+    has_ending = re.search(r"\.\w+$", word)
+    return word.endswith(("?", "？")) or (len(word.split()) > 2 and not has_ending and os.sep not in word)
 
 
 def check_words(words: str, paths: Sequence[str], usage: str) -> None:
-    """Refuses text and paths that have changed places, and text that the shell has split into paths."""
+    """Refuses text and paths that have changed places, text that the shell has split, and a second question."""
     missing = [path for path in paths if path != "-" and not os.path.exists(path)]
     if is_image_file(words) or (os.path.exists(words) and any(" " in path for path in missing)):
         raise InputError(f"{words} is a path where words belong; the order is: seewhy {usage}")
+    if other := next(filter(_is_a_sentence, missing), None):
+        hint = "; `seewhy chat` and `seewhy table` take several" * usage.startswith("ask ")
+        raise InputError(f"{other!r} is no file, and only one question or phrase goes in a command{hint}")
     if any(path.isalnum() for path in missing) and words.rstrip("?.!").isalnum():
         raise InputError(f"{missing[0]}: no such file; if it is one of the words, put them in quotes: seewhy {usage}")
 

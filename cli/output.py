@@ -45,11 +45,13 @@ def answer(
 ) -> Result:
     """Performs a request and presents its result. Only what is asked for is imported, to keep a plain answer quick."""
     if explain or save or crop:
-        from seewhy.reports import pictures
+        from seewhy.reports import pictures, saving
         from seewhy.reports.photos import page_of, request_photos
 
-        for path in filter(None, (save, crop)):
-            pictures.check_picture_path(path, request.images)
+        if save:
+            saving.check_save_path(save, request.images)
+        if crop:
+            pictures.check_picture_path(crop, request.images)
     if not as_json and (explain or sys.stdout.isatty()) and settings.worker:
         # Rich takes longer to import than all else here, and this process is idle while the worker answers.
         threading.Thread(target=import_module, args=(".rendering", __package__)).start()
@@ -67,7 +69,7 @@ def answer(
         for caveat in caveats(result):
             note(caveat)
     if save and photos:
-        pictures.save_annotated(save, result, photos)
+        saving.save(save, result, photos)
     if crop and result.boxes:
         pictures.save_crop(crop, request, result)
     end_on_error(result)

@@ -12,13 +12,13 @@ from rich.table import Table
 from rich.text import Text
 
 from seewhy.core.result import Result
-from seewhy.reports import trace
+from seewhy.reports import timeline, trace
+from seewhy.reports.remarks import remarks_on
 from seewhy.reports.trace import printable
 
 if TYPE_CHECKING:
     from seewhy.reports.photos import Photo
 
-_MOST_STEPS_A_LINE = 6
 _MOST_GAME_COLUMNS = 8
 
 
@@ -59,13 +59,16 @@ def show_result(
 ) -> None:
     screen = console()
     if explain:
-        screen.print(text(result.question or result.details["task"], "bold"))
+        screen.print(text(trace.title(result), "bold"))
         _show_photos(screen, result, photos)
     if not result.error:
         screen.print(Text(printable(trace.headline(result), keep_lines=True), "bold green"))
         screen.print(text(trace.provenance(result), "dim"))
     for caveat in trace.caveats(result):
         screen.print(text(caveat, "yellow"))
+    if explain and "video" in result.details:
+        for bar, title in timeline.as_text(result, min(screen.width // 2, 60)):
+            screen.print(Text.assemble((bar, "cyan"), "  ", text(title, "dim")))
     _show_details(screen, result)
     if result.program and with_program:
         screen.print()
@@ -109,15 +112,8 @@ def _show_steps(screen: Console, result: Result) -> None:
     for line, code in zip(trace.lines_of(result), highlighted(result.program).split(allow_blank=True), strict=False):
         margin = (f"{line.number:>3}✗ ", "bold red") if line.failed else (f"{line.number:>3}  ", "dim")
         screen.print(Text.assemble(margin, code))
-        notes = [
-            Text.assemble(text(trace.step_summary(step), "cyan"), "  ", text(trace.step_notes(step), "dim"))
-            for step in line.steps
-        ]
-        if len(notes) > _MOST_STEPS_A_LINE:
-            notes[_MOST_STEPS_A_LINE:] = [text(f"and {len(notes) - _MOST_STEPS_A_LINE} more calls", "dim")]
-        if line.value:
-            notes.append(text(f"= {line.value}", "cyan"))
-        for remark in notes:
+        for found, notes in remarks_on(line):
+            remark = Text("  ").join(text(*part) for part in ((found, "cyan"), (notes, "dim")) if part[0])
             screen.print(Padding(remark, (0, 0, 0, 11), expand=False))
     if printed := result.details.get("printed"):
         screen.print(Text(printable(printed.rstrip(), keep_lines=True), "dim"))

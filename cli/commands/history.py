@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from seewhy.core.errors import InputError
+from seewhy.reports.trace import title
 
 from ..history_store import open_history
 from ..options import Json
@@ -94,7 +95,7 @@ def _list(runs: "list[StoredRun]", if_none: str, *, as_json: bool) -> None:
 def _history_row(run: "StoredRun") -> list[object]:
     result = run.result
     when = time.strftime("%m-%d %H:%M", time.localtime(run.created))
-    question = (result.question or result.details["task"])[:80]
+    question = title(result)[:80]
     if run.count > 1:
         return [result.run, when, f"({run.count:,} runs)", question, "", ""]
     names = ", ".join(Path(name).name for name in result.images)
