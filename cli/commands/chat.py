@@ -4,7 +4,7 @@ import contextlib
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -13,6 +13,7 @@ from seewhy.core.request import Request
 from seewhy.core.result import Result
 from seewhy.reports.trace import caveats, printable
 from seewhy.settings import Settings
+from seewhy.shortcuts import requests
 from seewhy.worker.client import Session
 
 from ..history_store import open_history
@@ -57,14 +58,6 @@ def _typed_lines(settings: Settings) -> Iterator[str]:
             continue
         except EOFError:
             return
-
-
-def _after(last: Result | None) -> dict[str, Any]:
-    if not last or last.error_kind == InputError.kind:
-        return {}
-    answer = ("yes" if last.value else "no") if isinstance(last.value, bool) else last.answer
-    language = last.details.get("language", "en")
-    return {"earlier": {"question": last.asked, "answer": answer or "none", "language": language}}
 
 
 def _obey(command: str, scene: Request, last: Result | None, answer: Callable[[Request], Result]) -> None:
@@ -121,6 +114,6 @@ def chat(
                 if line.startswith("/"):
                     _obey(line, scene, last, answer)
                 else:
-                    last = answer(replace(scene, question=line, options=_after(last)))
+                    last = answer(replace(scene, question=line, options=requests.follow_up(last)))
             except KeyboardInterrupt:
                 note("Stopped.")

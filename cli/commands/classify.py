@@ -1,11 +1,12 @@
 """The classify command."""
 
 import os
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from seewhy.settings import Settings
+from seewhy.shortcuts import requests
 
 from ..folders import answer_each
 from ..options import Json, with_settings
@@ -24,7 +25,7 @@ def classify(
 
     Example: seewhy classify pet.jpg --labels cat,dog,rabbit
     """
-    fields: dict[str, Any] = {"task": "classify", "options": {"labels": labels.split(",")}}
+    fields = requests.classify(labels.split(","))
     if len(images) > 1 or os.path.isdir(images[0]):
         answer_each(settings, images, "", as_json=as_json, **fields)
     request = request_with(images, **fields)

@@ -1,14 +1,13 @@
 """The color command."""
 
-import os
 from typing import Annotated
 
 import typer
 
-from seewhy.core.errors import InputError
 from seewhy.settings import Settings
+from seewhy.shortcuts import requests
 
-from ..arguments import is_color, numbers
+from ..arguments import numbers
 from ..options import Box, Hear, Json, with_settings
 from ..output import answer
 from ..session import request_with
@@ -29,12 +28,5 @@ def color(
 
     Example: seewhy color "#1e90ff" --against "#000080,#40e0d0"
     """
-    images = [] if is_color(subject) else [subject]
-    if images and subject.isalnum() and not os.path.exists(subject):
-        raise InputError(f"{subject} is neither a file nor a hex colour, such as '#1e90ff'")
-    if box and not images:
-        raise InputError("--box is a region of an image, so it cannot go with a hex colour")
-    others = [color for group in against or [] for color in group.replace(",", " ").split()]
-    options = {"color": subject, "box": numbers(box, "--box", 4), "against": others, "hear": hear}
-    request = request_with(images, hear or f"color {subject}", task="color", options=options)
-    answer(settings, request, as_json=as_json)
+    images, fields = requests.color(subject, numbers(box, "--box", 4), against or [], hear)
+    answer(settings, request_with(images, **fields), as_json=as_json)

@@ -1,12 +1,13 @@
 """The describe command."""
 
 import os
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from seewhy.core.errors import InputError
 from seewhy.settings import Settings
+from seewhy.shortcuts import requests
 
 from ..arguments import numbers
 from ..folders import answer_each
@@ -32,10 +33,7 @@ def describe(
 
     Example: seewhy describe desk.jpg --box 170,20,410,300
     """
-    if box and everything:
-        raise InputError("give --box or --all, not both")
-    options = {"box": numbers(box, "--box", 4), "purpose": purpose, "context": context}
-    fields: dict[str, Any] = {"task": "describe" if box or everything else "caption", "options": options}
+    fields = requests.describe(numbers(box, "--box", 4), everything, purpose, context)
     if len(images) > 1 or os.path.isdir(images[0]):
         if box or save:
             raise InputError("--box and --save are for one image, not for several or a folder")

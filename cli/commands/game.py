@@ -1,14 +1,13 @@
 """The game command."""
 
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from seewhy.core.errors import InputError
 from seewhy.settings import Settings
+from seewhy.shortcuts import requests
 
-from ..arguments import is_color, numbers
+from ..arguments import numbers
 from ..options import Hear, Json, Save, with_settings
 from ..output import answer
 from ..session import request_with
@@ -42,20 +41,8 @@ def game(
 
     Example: seewhy game "#00008b" "#87ceeb" "#228b22" --hear "the darker blue"
     """
-    if hear and say:
-        raise InputError("give --hear or --say, not both")
-    options: dict[str, Any] = {"hear": hear, "say": say, "among": among, "rationality": rationality}
-    options |= {"prior": numbers(prior, "--prior"), "costs": numbers(costs, "--costs")}
-    if converge or levels is not None:
-        options["depth"] = None if converge else levels
-    images = []
-    if all(map(is_color, referents)):
-        options["colors"] = referents
-    elif len(referents) == 1 and Path(referents[0]).suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx", ".ods"):
-        from seewhy.batch.tables import read_matrix
-
-        options["matrix"] = read_matrix(Path(referents[0]))
-    else:
-        images = referents
-    request = request_with(images, hear or (f"say {say}" if say else ""), task="game", options=options)
-    answer(settings, request, as_json=as_json, save=save)
+    weights = {"prior": numbers(prior, "--prior"), "costs": numbers(costs, "--costs")}
+    images, fields = requests.game(
+        referents, hear, say, levels, converge, among=among, rationality=rationality, **weights
+    )
+    answer(settings, request_with(images, **fields), as_json=as_json, save=save)

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from seewhy.core.request import Request
 from seewhy.reports.trace import printable
 from seewhy.settings import Settings
+from seewhy.shortcuts import requests
 
 from ..arguments import check_words
 from ..options import Json, with_settings
@@ -21,6 +21,7 @@ def plan(
     settings: Settings,
     images: Annotated[int, typer.Option(min=1, max=16, help="How many images the scene has.")] = 1,
     task: Annotated[Literal["ask", "locate"], typer.Option(help="What the program is for.")] = "ask",
+    video: Annotated[bool, typer.Option("--video", help="The question is about a video.")] = False,
     as_json: Json = False,
 ) -> None:
     """Print the program for a question, without running it.
@@ -28,7 +29,7 @@ def plan(
     Example: seewhy plan "How many red cars are there?" > cars.py
     """
     check_words(question, [], 'plan "QUESTION"')
-    result = performed(settings, Request(question, task="plan", options={"task": task, "images": images}, record=False))
+    result = performed(settings, requests.plan(question, task, images, video))
     if as_json:
         print_json(result.to_dict())
     elif result.program and not result.error:

@@ -7,6 +7,7 @@ import typer
 
 from seewhy.core.errors import InputError
 from seewhy.settings import Settings
+from seewhy.shortcuts import requests
 
 from ..arguments import read_program
 from ..folders import answer_each
@@ -23,6 +24,8 @@ def run(
     each: Annotated[
         bool, typer.Option("--each", help="Run on each image or folder's images, not on one scene.")
     ] = False,
+    question: Annotated[str, typer.Option(metavar="TEXT", help="For a video's program that takes one.")] = "",
+    choices: Annotated[str | None, typer.Option(metavar="A,B,C", help="Answer with one of these.")] = None,
     explain: Explain = False,
     save: Save = None,
     as_json: Json = False,
@@ -32,13 +35,14 @@ def run(
     Example: seewhy run cars.py street.jpg
     """
     source = read_program(program)
+    fields: requests.Fields = {"program": source, "options": requests.offering(choices)}
     if each:
         from seewhy.execution.validation import check_program
 
         if explain or save:
             raise InputError("--explain and --save show one answer, so they cannot go with --each")
         check_program(source)
-        answer_each(settings, images, "", as_json=as_json, program=source)
+        answer_each(settings, images, question, as_json=as_json, **fields)
     if folder := next((name for name in images if name and os.path.isdir(name)), None):
         raise InputError(f"{folder}: is a folder, not an image; add --each to run on each image in it")
-    answer(settings, request_with(images, program=source), as_json=as_json, explain=explain, save=save)
+    answer(settings, request_with(images, question, **fields), as_json=as_json, explain=explain, save=save)

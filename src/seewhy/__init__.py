@@ -4,8 +4,14 @@ __version__ = "0.4.0"
 
 # Resolved on first use, so that the command and the sandbox start without the engine's imports.
 _EXPORTS = {
-    "shortcuts": ("ask", "locate"),
-    "engine": ("Engine",),
+    "shortcuts.questions": ("Chat", "ask", "check", "classify", "color", "describe", "game", "locate", "plan", "run"),
+    "shortcuts.folders": (
+        "evaluate", "export", "files", "filter", "forget", "index", "index_status", "run_batch", "search", "table",
+    ),
+    "shortcuts.runs": ("corrections", "delete_runs", "edit", "history", "show"),
+    "shortcuts.set_up": ("calibrate", "diagnose", "list_models", "manage_models", "unload"),
+    "shortcuts.results": ("Answer", "FileList"),
+    "shortcuts.engines": ("Engine",),
     "settings": ("Settings",),
     "core.request": ("Request",),
     "core.result": ("Result",),
@@ -19,7 +25,7 @@ _EXPORTS = {
     "models.backend": ("Backend", "Capabilities"),
     "models.download": ("Files",),
     "plugins": ("hookimpl",),
-}
+}  # fmt: skip
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +35,6 @@ if TYPE_CHECKING:
     from seewhy.core.errors import InputError, SeewhyError
     from seewhy.core.request import Request
     from seewhy.core.result import Result
-    from seewhy.engine import Engine
     from seewhy.execution.call import Call
     from seewhy.execution.operation import Regions, operation
     from seewhy.models import roles
@@ -37,11 +42,21 @@ if TYPE_CHECKING:
     from seewhy.models.download import Files
     from seewhy.plugins import hookimpl
     from seewhy.settings import Settings
-    from seewhy.shortcuts import ask, locate
+    from seewhy.shortcuts.engines import Engine
+    from seewhy.shortcuts.folders import evaluate, export, files, forget, index, index_status, run_batch, search, table
+    from seewhy.shortcuts.folders import filter as filter
+    from seewhy.shortcuts.questions import Chat, ask, check, classify, color, describe, game, locate, plan, run
+    from seewhy.shortcuts.results import Answer, FileList
+    from seewhy.shortcuts.runs import corrections, delete_runs, edit, history, show
+    from seewhy.shortcuts.set_up import calibrate, diagnose, list_models, manage_models, unload
 
+# `filter` is left out, so that `import *` does not hide the builtin.
 __all__ = [
-    "Backend", "Call", "Capabilities", "Detections", "Engine", "Files", "InputError", "Region", "Regions", "Request",
-    "Result", "RunContext", "SeewhyError", "Settings", "Task", "ask", "hookimpl", "locate", "operation", "roles",
+    "Answer", "Backend", "Call", "Capabilities", "Chat", "Detections", "Engine", "FileList", "Files", "InputError",
+    "Region", "Regions", "Request", "Result", "RunContext", "SeewhyError", "Settings", "Task", "ask", "calibrate",
+    "check", "classify", "color", "corrections", "delete_runs", "describe", "diagnose", "edit", "evaluate", "export",
+    "files", "forget", "game", "history", "hookimpl", "index", "index_status", "list_models", "locate",
+    "manage_models", "operation", "plan", "roles", "run", "run_batch", "search", "show", "table", "unload",
 ]  # fmt: skip
 
 
@@ -50,3 +65,7 @@ def __getattr__(name: str) -> object:
     if module is None:
         raise AttributeError(f"module 'seewhy' has no attribute {name!r}")
     return getattr(__import__(f"seewhy.{module}", fromlist=[name]), name)
+
+
+def __dir__() -> list[str]:
+    return ["__version__", *(name for names in _EXPORTS.values() for name in names)]

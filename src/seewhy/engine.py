@@ -40,10 +40,6 @@ class Engine:
         self.runs = RunStore(self.settings.home, self.settings.history_mb)
         self._lock = threading.RLock()
 
-    def ask(self, image: Any, question: str, *, mode: str = "auto") -> Result:
-        """Answers a question about a path, bytes, a Pillow image or a list of those, or raises `SeewhyError`."""
-        return self.perform(scenes.request_for(image, question, mode=mode)).raise_for_error()
-
     def perform(self, request: Request, listener: Listener = ignore_progress) -> Result:
         """Performs the request's task. A failure comes back in the result's `error`."""
         with self._lock:

@@ -20,7 +20,10 @@ atexit.register(lambda: print(json.dumps(sorted(set(sys.modules) - allowed))))
 main()
 """
 THIN_PACKAGES = ("cli", "core", "worker", "settings", "installation")
-THIN_MODULES = ("batch", "batch.folders", "media", "media.formats", "media.walking", "reports", "reports.trace")
+THIN_MODULES = (
+    "batch", "batch.folders", "media", "media.formats", "media.walking", "reports", "reports.timeline", "reports.trace",
+    "shortcuts", "shortcuts.requests",
+)  # fmt: skip
 
 
 def test_a_plain_ask_imports_only_the_client(photo):
