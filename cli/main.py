@@ -23,7 +23,7 @@ _PANELS = {
     "Ask": ("ask", "chat", "batch", "eval"),
     "Folders": ("search", "filter", "table", "index"),
     "See why": ("show", "edit", "history", "corrections"),
-    "Programs": ("plan", "check", "run"),
+    "Programs": ("plan", "check", "run", "mcp"),
     "Point and describe": ("locate", "describe", "classify", "color", "game"),
     "Set-up": ("models", "doctor", "worker"),
 }
