@@ -16,6 +16,7 @@ from seewhy.execution.sandbox.runner import Sandbox
 from seewhy.installation import fingerprint
 from seewhy.media import scenes
 from seewhy.media.images import Picture
+from seewhy.media.unopened import decode_ahead
 from seewhy.models.registry import ModelRegistry, Models
 from seewhy.models.roles import DEPTH, TEXT
 from seewhy.planning.lifting import lifted
@@ -50,6 +51,8 @@ class Engine:
                 task = _task_named(request.task)
                 context = self.context(request, perception)
                 pictures = context.pictures
+                if request.cache and self.settings.cache:
+                    decode_ahead(request.folder, request.options.get("upcoming", ()), self._cache)
                 if context.footage:
                     with closing(context.footage):
                         perform_on_video(task, context, context.footage, result)
