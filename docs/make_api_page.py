@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from seewhy.api.numeric import numpy_subset
-from seewhy.api.reference import PATCH_ATTRIBUTES, TERMS
+from seewhy.api.reference import PATCH_ATTRIBUTES, TERMS, VIDEO_ATTRIBUTES, VIDEO_CLASSES, VIDEO_ENTRIES, VIDEO_TERMS
 from seewhy.execution.operation import api_entries
 
 PAGE = Path(__file__).with_name("api.md")
@@ -36,12 +36,12 @@ def _listed(names: Iterable[str]) -> str:
 
 def page() -> str:
     lines = [_OPENING.format(numpy=_listed(sorted(vars(numpy_subset()))), attributes=_listed(PATCH_ATTRIBUTES))]
-    for owner, heading in {
-        "ImagePatch": "ImagePatch",
-        "Patches": "Patches, the list that `find` returns",
-        "": "Functions",
-    }.items():
-        rows = [(entry.signature.replace("|", r"\|"), entry.summary) for entry in api_entries() if entry.owner == owner]
+    headings = {"ImagePatch": "ImagePatch", "Patches": "Patches, the list that `find` returns", "": "Functions"}
+    headings |= {owner.__name__: f"{owner.__name__}\n\n{owner.__doc__}" for owner in VIDEO_CLASSES}
+    headings["VideoSegment"] += f" It has {_listed(VIDEO_ATTRIBUTES)}. See [Video](video.md)."
+    entries = [*api_entries(), *VIDEO_ENTRIES]
+    for owner, heading in headings.items():
+        rows = [(entry.signature.replace("|", r"\|"), entry.summary) for entry in entries if entry.owner == owner]
         lines += [
             f"## {heading}\n\n| call | gives |\n|---|---|",
             *(f"| `{call}` | {summary} |" for call, summary in rows),
@@ -49,7 +49,7 @@ def page() -> str:
         ]
     lines += [
         "## Fixed words\n\n| type | values |\n|---|---|",
-        *(f"| `{name}` | {_listed(values)} |" for name, values in TERMS.items()),
+        *(f"| `{name}` | {_listed(values)} |" for name, values in (TERMS | VIDEO_TERMS).items()),
     ]
     return "\n".join(lines) + "\n"
 

@@ -7,6 +7,7 @@ import typer
 
 from seewhy.core.errors import InputError
 from seewhy.settings import Settings
+from seewhy.shortcuts import requests
 
 from ..arguments import check_words
 from ..folders import answer_each
@@ -19,7 +20,9 @@ from ..session import request_with
 def ask(
     words: Annotated[
         list[str],
-        typer.Argument(metavar="IMAGE... QUESTION", help="Images (- reads standard input), then the question."),
+        typer.Argument(
+            metavar="IMAGE... QUESTION", help="Images or a video (- reads standard input), then the question."
+        ),
     ],
     settings: Settings,
     mode: Mode = "auto",
@@ -33,7 +36,7 @@ def ask(
     save: Save = None,
     as_json: Json = False,
 ) -> None:
-    """Answer a question about an image. A statement gets yes or no.
+    """Answer a question about an image or a video. A statement gets yes or no.
 
     Example: seewhy ask photo.jpg "Are there more cups than plates?"
     """
@@ -41,11 +44,7 @@ def ask(
     if not images:
         raise InputError('give an image and then a question: seewhy ask photo.jpg "How many cups?"')
     check_words(question, images, 'ask IMAGE... "QUESTION"')
-    fields: dict[str, Any] = {"mode": mode}
-    if choices is not None:
-        from seewhy.language.choices import checked, split
-
-        fields["options"] = {"choices": list(checked(split(choices)))}
+    fields: dict[str, Any] = {"mode": mode, "options": requests.offering(choices)}
     if each:
         if explain or save:
             raise InputError("--explain and --save show one answer, so they cannot go with --each")

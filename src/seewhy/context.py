@@ -11,7 +11,6 @@ from seewhy.execution.looks import Looks
 from seewhy.execution.outcome import Outcome, execute
 from seewhy.execution.reel import Reel
 from seewhy.execution.sandbox.runner import Sandbox
-from seewhy.media.frames import Frame
 from seewhy.media.images import Picture
 from seewhy.models.roles import LLM, VLM
 from seewhy.planning.lifting import is_for_video, lifted
@@ -19,7 +18,7 @@ from seewhy.planning.plan import PLANNER, Plan
 from seewhy.planning.prompted import plan_with
 from seewhy.scene.asking import VlmAnswer, ask_vlm
 from seewhy.scene.consulting import consult
-from seewhy.scene.footage import Footage, Still
+from seewhy.scene.footage import Footage, Frame, Still
 from seewhy.scene.highlights import stills_for_vlm
 from seewhy.scene.page_hints import page_about
 from seewhy.scene.perception import Perception

@@ -11,7 +11,7 @@ from seewhy.execution.operation import Operation, Regions
 from seewhy.media.images import Picture
 
 _LONGEST_TEXT, _LONGEST_LIST = 2000, 300
-_LARGEST_NUMBER = 1e15
+LARGEST_NUMBER = 1e15
 _TYPE_NAMES = {Region: "a patch", Regions: "patches", str: "a string", int: "a whole number", float: "a number"}
 
 
@@ -118,6 +118,6 @@ def _checked(name: str, value: Any, wanted: Any, pictures: Sequence[Picture]) ->
         return bool(value)
     elif wanted is NoneType and value is None:
         return None
-    elif wanted in (int, float) and isinstance(value, int | wanted) and abs(value) < _LARGEST_NUMBER:
+    elif wanted in (int, float) and isinstance(value, int | wanted) and abs(value) < LARGEST_NUMBER:
         return value
     raise _WrongTypeError

@@ -11,13 +11,13 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from seewhy.core.errors import NotFoundError
-from seewhy.scene.footage import Footage, Span, Still, spread
+from seewhy.scene.footage import Footage, Span, Still
 
 T = TypeVar("T")
 _CLOSE_ENOUGH = 2
 """The ticks that may stay unseen at a change."""
 _NEIGHBOUR, _CLEAR_VIEW = 3, 7
-_MOST_VOTES, _GOOD_FIT = 3, 0.5
+_MOST_VOTES, _GOOD_FIT = 3, 0.6
 _LARGEST_SPIKES = 4
 
 
@@ -199,7 +199,7 @@ class Seeker:
     def _overall(self) -> Search[Finding]:
         """Tries frames spread over the span. A truth or a number is searched for; of other answers, a few vote."""
         good: list[Still] = []
-        for still in spread(list(self._sampled())):
+        for still in self._footage.scattered(self._span) if self._known is None else self._known:
             value = yield from self._value(still)
             if isinstance(value, int | float):
                 return (yield from self._ever() if isinstance(value, bool) else self._extreme(1))

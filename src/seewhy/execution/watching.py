@@ -9,7 +9,7 @@ from seewhy.api.moments import PREFIX
 from seewhy.core.errors import ModelError, NotFoundError, OutOfReachError, ProgramError, UnreadableError
 from seewhy.core.steps import Sighting, Step
 from seewhy.execution import track_steps
-from seewhy.execution.arguments import checked_text, images_in
+from seewhy.execution.arguments import LARGEST_NUMBER, checked_text, images_in
 from seewhy.execution.dispatch import serve
 from seewhy.execution.looks import Looks, UnaffordableError
 from seewhy.execution.reel import Reel
@@ -87,6 +87,8 @@ class Watcher:
 
     def _on_the_video(self, name: str, given: Any, line: int | None) -> Any:
         footage = self._footage
+        if isinstance(given, list) and any(isinstance(one, int | float) and abs(one) > LARGEST_NUMBER for one in given):
+            raise ProgramError("a time or a frame's number is too large")
         match name, given:
             case "scan", [goal, int(start) | float(start), int(end) | float(end)] if goal in GOALS:
                 return self._begin(goal, footage.span_of(start, end), line)
@@ -156,7 +158,7 @@ class Watcher:
         seen_at = self._footage.seconds(scan.still.tick)
         boxes = [mark["box"] for mark in shown[-1] if mark["kept"]] if shown and value else []
         scan.sightings[seen_at] = Sighting(time=seen_at, boxes=boxes)
-        return Verdict(value, min(fit, scan.trace.reliability * ("strained" not in scan.trace.evidence or 0.5)))
+        return Verdict(value[:200] if isinstance(value, str) else value, min(fit, scan.trace.reliability))
 
     def _advance(self, scan: _Scan, verdict: Verdict | None) -> dict[str, Any]:
         """Gives the next frame to judge, or else what was found."""

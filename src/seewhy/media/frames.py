@@ -1,8 +1,8 @@
-"""Decodes a video's frames as a stream, and makes upright sRGB pictures of them."""
+"""Decodes a video's frames as a stream, and makes upright sRGB images of them."""
 
 import bisect
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain
 from typing import Any
@@ -15,28 +15,13 @@ from PIL import Image
 from seewhy.core.arrays import Array
 from seewhy.core.errors import InputError
 from seewhy.media import hdr
-from seewhy.media.images import WORKING_SIDE, Picture, frame_digest, to_srgb
+from seewhy.media.srgb import to_srgb
 from seewhy.media.video import TICKS_A_SECOND, Video, container_of, packets_of
 
 _RECENT_PIXELS = 60_000_000
 """Of the frames just decoded that are held, so that a step back need not start again from a keyframe."""
 _MOST_RECENT = 40
 _EARLY = 0.005
-
-
-class Frame(Picture):
-    """A video's frame. It holds no pixels, so that any number of frames can be open."""
-
-    time: float
-    _render: Callable[[], Image.Image]
-
-    def __init__(self, video: Video, tick: int, render: Callable[[], Image.Image], *, is_glanced: bool) -> None:
-        vars(self).update(digest=frame_digest(video.digest, tick / TICKS_A_SECOND), time=tick / TICKS_A_SECOND)
-        vars(self).update(width=video.width, height=video.height, is_glanced=is_glanced, _render=render)
-
-    @property
-    def pixels(self) -> Image.Image:
-        return self._render()
 
 
 class FrameReader:
@@ -57,7 +42,7 @@ class FrameReader:
         self._stream = None
         self._recent.clear()
 
-    def image(self, tick: int, longest_side: int = WORKING_SIDE) -> Image.Image:
+    def image(self, tick: int, longest_side: int | None = None) -> Image.Image:
         frame = self._frame(tick)
         size = self._stored_size(frame, longest_side)
         if hdr.is_hdr(frame.color_trc):
@@ -75,8 +60,8 @@ class FrameReader:
         small = self._scaler.reformat(frame, *self._stored_size(frame, longest_side), layout, interpolation="AREA")
         return np.ascontiguousarray(np.rot90(small.to_ndarray(), round(frame.rotation / 90)))
 
-    def _stored_size(self, frame: av.VideoFrame, longest_side: int) -> tuple[int, int]:
-        scale = min(longest_side / max(self._video.width, self._video.height), 1)
+    def _stored_size(self, frame: av.VideoFrame, longest_side: int | None) -> tuple[int, int]:
+        scale = min(longest_side / max(self._video.width, self._video.height), 1) if longest_side else 1
         width, height = (max(round(side * scale), 1) for side in (self._video.width, self._video.height))
         return (height, width) if round(frame.rotation / 90) % 2 else (width, height)
 
@@ -130,6 +115,6 @@ class FrameReader:
             raise InputError(f"{video.name}: the video can no longer be read ({error.strerror})") from None
 
 
-def frame_at(video: Video, time: float, longest_side: int = WORKING_SIDE) -> Image.Image:
+def frame_at(video: Video, time: float, longest_side: int | None = None) -> Image.Image:
     with closing(FrameReader(video)) as reader:
         return reader.image(video.tick_at(time), longest_side)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 import pillow_heif
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageCms, ImageFilter, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from seewhy.core.errors import InputError
 from seewhy.core.text import TextLine
@@ -27,6 +27,7 @@ from seewhy.media.formats import (
     ending_of,
     is_video,
 )
+from seewhy.media.srgb import to_srgb
 from seewhy.store.files import file_digest
 
 if TYPE_CHECKING:
@@ -164,10 +165,10 @@ def _is_animated(data: bytes) -> bool:
 
 def _decode_video(file: Path | bytes, name: str, digest: str, longest_side: int | None) -> Picture:
     from seewhy.media.frames import frame_at
-    from seewhy.media.video import MAX_SIDE, open_video
+    from seewhy.media.video import open_video
 
     video = open_video(file, name, digest)
-    return Picture(digest, video.width, video.height, frame_at(video, 0, longest_side or MAX_SIDE), video=video)
+    return Picture(digest, video.width, video.height, frame_at(video, 0, longest_side), video=video)
 
 
 def _check_page_count(count: int, name: str) -> None:
@@ -294,32 +295,6 @@ def _to_8_bits(image: Image.Image) -> Image.Image:
     if image.has_transparency_data:
         return image.convert("RGBA")
     return image if image.mode in ("RGB", "CMYK") else image.convert("RGB")
-
-
-def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
-    alpha = image.getchannel("A") if image.mode in ("RGBA", "LA") else None
-    colors = image.convert(image.mode.removesuffix("A"))
-    converted = None
-    if profile:
-        try:
-            source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-            converted = ImageCms.profileToProfile(colors, source, ImageCms.createProfile("sRGB"), outputMode="RGB")
-        except (OSError, ImageCms.PyCMSError):
-            converted = None  # Viewers, too, ignore a profile that is broken or for another colour space.
-    result = converted or colors.convert("RGB")
-    if alpha:
-        result = Image.composite(result, Image.new("RGB", result.size, _backdrop(result, alpha)), alpha)
-    result.info = {}
-    return result
-
-
-def _backdrop(colors: Image.Image, alpha: Image.Image) -> str:
-    """Chooses what shows through transparency: white, unless that would hide light marks drawn straight onto it."""
-    rim = (np.asarray(alpha) > 127) & (np.asarray(alpha.filter(ImageFilter.BoxBlur(2))) < 230)
-    levels = np.asarray(colors).min(axis=2)[rim]
-    if not levels.size or (levels > 215).mean() < 0.2:
-        return "white"
-    return "gray" if (np.asarray(colors.convert("L"))[rim] < 100).mean() > 0.05 else "#303030"
 
 
 def as_file_bytes(image: object) -> bytes:

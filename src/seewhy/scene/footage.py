@@ -1,7 +1,7 @@
 """A video as a row of stills: stretches in which nothing changes, so that one look serves for each."""
 
 import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -9,7 +9,8 @@ from PIL import Image
 
 from seewhy.core.request import Progress
 from seewhy.media.changes import THUMBNAIL_SIDE, ChangeFinder
-from seewhy.media.frames import Frame, FrameReader
+from seewhy.media.frames import FrameReader
+from seewhy.media.images import WORKING_SIDE, Picture, frame_digest
 from seewhy.media.video import TICKS_A_SECOND, Video
 from seewhy.scene.perception import Perception
 from seewhy.store.cache import Recent
@@ -34,6 +35,21 @@ class Still(NamedTuple):
     def tick(self) -> int:
         """The frame that stands for it."""
         return (self.start + self.end - 1) // 2
+
+
+class Frame(Picture):
+    """A video's frame. It holds no pixels, so that any number of frames can be open."""
+
+    time: float
+    _render: Callable[[], Image.Image]
+
+    def __init__(self, video: Video, tick: int, render: Callable[[], Image.Image], *, is_glanced: bool) -> None:
+        vars(self).update(digest=frame_digest(video.digest, tick / TICKS_A_SECOND), time=tick / TICKS_A_SECOND)
+        vars(self).update(width=video.width, height=video.height, is_glanced=is_glanced, _render=render)
+
+    @property
+    def pixels(self) -> Image.Image:
+        return self._render()
 
 
 class Footage:
@@ -84,17 +100,28 @@ class Footage:
 
     def sampled(self, span: Span, *, backwards: bool = False) -> Iterator[Still]:
         """Yields the stills at a span's ends and at every step between, each once."""
+        return self._each_once(self._steps(span)[:: -1 if backwards else 1])
+
+    def scattered(self, span: Span) -> Iterator[Still]:
+        """Yields the same, but first the middle, the quarters and so on, for a search that few frames may satisfy."""
+        ticks = self._steps(span)
+        return self._each_once([*(tick for count in (1, 2, 4, 8) for tick in evenly(ticks, count)), *ticks])
+
+    def _steps(self, span: Span) -> list[int]:
         steps = range(span[0] - span[0] % self.step, span[1], self.step)
-        ticks = sorted({span[0], *steps[1:], span[1] - 1}, reverse=backwards) if span[0] < span[1] else []
-        last = None
+        return sorted({span[0], *steps[1:], span[1] - 1}) if span[0] < span[1] else []
+
+    def _each_once(self, ticks: list[int]) -> Iterator[Still]:
+        seen = set[Still]()
         for still in map(self.still_at, ticks):
-            if still != last:
-                yield (last := still)
+            if still not in seen:
+                seen.add(still)
+                yield still
 
     def frame(self, still: Still, *, closely: bool = False) -> Frame:
         """Gives a still's picture. Where neighbouring frames give further looks, it is only glanced at."""
         if still.tick not in self._frames:
-            render = partial(self._pixels.get, still.tick, partial(self.reader.image, still.tick))
+            render = partial(self._pixels.get, still.tick, partial(self.reader.image, still.tick, WORKING_SIDE))
             is_glanced = not (closely or (still.is_a_slide and still.end - still.start >= self.step))
             self._frames[still.tick] = Frame(self.video, still.tick, render, is_glanced=is_glanced)
         return self._frames[still.tick]
@@ -127,9 +154,3 @@ class Footage:
 def evenly(items: Sequence[T], most: int) -> list[T]:
     """Keeps the middle one of each of `most` equal parts."""
     return list(items) if len(items) <= most else [items[(2 * n + 1) * len(items) // (2 * most)] for n in range(most)]
-
-
-def spread(items: Sequence[T]) -> list[T]:
-    """Puts the middle first, then the quarters, the eighths and so on."""
-    places = (place for depth in range(len(items).bit_length() + 1) for place in evenly(range(len(items)), 2**depth))
-    return [items[place] for place in dict.fromkeys(places)]

@@ -9,22 +9,28 @@ from seewhy.core.question import Question
 from seewhy.language import nouns
 from seewhy.models.roles import VLM
 from seewhy.scene import objects
-from seewhy.scene.footage import Footage, Still, evenly, spread
+from seewhy.scene.footage import Footage, Still, evenly
 
 _FRAMES_FOR_VLM = {True: 4, False: 8}
 """For a small one, and for any other."""
 _VIEWS_TO_COMPARE = 4
+_LONG_SECONDS = 300
 
 
 def varied_stills(footage: Footage, most: int) -> list[Still]:
-    """Spreads them evenly over the video's changes, so that a long calm gets no more than a short one."""
+    """Spreads them evenly over the video's changes, so that a long calm gets no more than a short one.
+
+    A long video would take too long to read for that, so there they are evenly spaced.
+    """
+    if footage.video.duration > _LONG_SECONDS:
+        return [Still(tick, tick + 1) for tick in evenly(range(footage.video.tick_count), most)]
     return evenly(list(footage.sampled(footage.whole)), most)
 
 
 def fullest_still(footage: Footage, names: Sequence[str], enough: int | None = None) -> Still | None:
     """Gives the still that shows the most of those things, and shows them best: of all, or of `enough` with any."""
     ratings: dict[Still, tuple[int, float]] = {}
-    for still in spread(list(footage.sampled(footage.whole))):
+    for still in footage.scattered(footage.whole):
         footage.report("Watching", still.tick)
         sets = (objects.objects_of(footage.perception, footage.frame(still), name) for name in names)
         if members := [member for found in sets for member in found.members]:

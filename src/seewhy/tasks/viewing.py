@@ -50,7 +50,7 @@ def _add_times(footage: Footage, result: Result) -> None:
         frames=sorted(list(dict.fromkeys(frames))[: max(MOST_FRAMES_SHOWN, len(footage.chosen))]) or [0.0],
         main_frame=next(iter(frames), 0.0),
         looked=footage.frames_opened,
-        is_sampled=bool(footage.chosen) and len(list(footage.sampled(footage.whole))) > len(footage.chosen),
+        is_sampled=0 < sum(still.end - still.start for still in footage.chosen) < footage.video.tick_count,
         shortfall=footage.shortfall,
     )
 
