@@ -38,6 +38,17 @@ def test_a_plain_ask_imports_only_the_client(photo):
     assert {name for name in ours if name.startswith("cli.commands.")} == {"cli.commands.ask"}
 
 
+def test_a_second_question_is_not_taken_for_a_file(seewhy, photo):
+    assert "only one question" in seewhy("ask", photo, "How many dogs?", "Is there a dog?", status=2).err
+    assert "no such file" in seewhy("ask", "my old dog.jpg", "Is there a dog?", status=2).err
+
+
+def test_numbers_paths_and_choices_are_still_checked(seewhy, photo):
+    assert "sometimes" in seewhy("ask", photo, "How many dogs?", "--mode", "sometimes", status=2).err
+    assert "--top" in seewhy("search", "dogs", ".", "--top", "0", status=2).err
+    assert "--llm" in seewhy("ask", photo, "How many dogs?", "--samples", "3", status=2).err
+
+
 def test_a_misspelt_command_gets_a_suggestion(seewhy):
     assert "'search'" in seewhy("serch", status=2).err
 

@@ -11,8 +11,8 @@ _REWRITES = (
     (r"'re\b", " are"),
     (r"\b(is|are|was|were|do|does|did|has|have)n'?t\b", r"\1 not"),
     (r"\bcolour", "color"),
+    (r"^\s*please\b|,\s*please\W*$", " "),
     (r"[¿¡]|,(?!\d)", " "),
-    (r"^\s*please\b|\bplease\W*$", " "),
 )
 
 

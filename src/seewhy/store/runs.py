@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from seewhy.core.errors import InputError, StorageError
-from seewhy.core.result import Result
+from seewhy.core.result import Result, Value
+from seewhy.language.answers import value_of
 from seewhy.language.spellings import spelled_out
 from seewhy.store import groups
 from seewhy.store.database import JOURNAL_SUFFIXES, connect, connect_to_read, is_damage, scrub, used_bytes
@@ -71,6 +72,13 @@ class Correction:
 
 def _question_key(question: str) -> str:
     return " ".join(question.casefold().split()).rstrip("?.! ")
+
+
+def _value_of_format_1(result: Result) -> Value:
+    """Reads the answer as data, since version 0.3.0 stored only its words."""
+    if result.boxes and result.answer == str(result.boxes[0]):
+        return result.boxes[0]
+    return None if result.answer is None else value_of(result.answer, "number")
 
 
 def _storable(text: str) -> str:
@@ -155,7 +163,9 @@ class RunStore:
     def _parsed(self, run: int, created: float, sources: str, result: str, count: int) -> StoredRun:
         try:
             seen = [Source(**source) for source in json.loads(sources)]
-            return StoredRun(created, seen, Result(**json.loads(result) | {"run": run}), count)
+            stored = Result(**json.loads(result) | {"run": run})
+            stored.value = _value_of_format_1(stored) if stored.value is None else stored.value
+            return StoredRun(created, seen, stored, count)
         except (ValueError, TypeError):
             raise DamagedError(self.path, f"run {run} cannot be read") from None
 
