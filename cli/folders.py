@@ -1,13 +1,13 @@
 """Answers for each image under some paths."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, NoReturn
 
 import typer
 
 from seewhy.batch.folders import results_for
 from seewhy.core.result import Result
-from seewhy.media.walking import Found, find_files
+from seewhy.media.walking import MEDIA_ENDINGS, Found, find_files
 from seewhy.reports.trace import guess_warning, printable
 from seewhy.settings import Settings
 
@@ -16,9 +16,9 @@ from .progress import note
 from .session import request_with, session_for
 
 
-def walk(paths: list[str]) -> Found:
+def walk(paths: list[str], endings: Collection[str] = MEDIA_ENDINGS) -> Found:
     """Finds the images under those paths, and names what could not be read."""
-    found = find_files(paths)
+    found = find_files(paths, endings)
     for problem in found.problems:
         note(f"seewhy: {problem}")
     if not found.files and not found.problems:

@@ -1,13 +1,13 @@
 """Answers for each file that a walk found."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from seewhy.core.errors import InputError, ModelSettingError
 from seewhy.core.request import Request
 from seewhy.core.result import Perform, Result
-from seewhy.media.formats import IMAGE_ENDINGS, ending_of
+from seewhy.media.formats import ending_of, has_image_suffix
 from seewhy.media.walking import Found, Reason
 
 
@@ -28,6 +28,15 @@ def results_for(
             yield result
 
 
+def of_stills(results: Iterable[Result], found: Found) -> Iterator[Result]:
+    """Passes over the results of videos and animations, whose boxes lie in some frame and not in the file's image."""
+    for result in results:
+        if "video" in result.details:
+            found.pass_over(Reason.OTHER_KIND, result.images[0])
+        else:
+            yield result
+
+
 def with_upcoming(perform: Perform, names: list[str]) -> Perform:
     """Tells the engine which file comes after a request, if any, so that it can decode that meanwhile."""
     return lambda request: perform(replace(request, options=request.options | {"upcoming": names}))
@@ -38,7 +47,7 @@ def account_for(result: Result, found: Found, on_failure: Callable[[str], None])
     if failure := failure_of(result):
         path = result.images[0]
         # `*` names notes and sidecars too. They are tried, but are not expected to be images.
-        is_other_kind = ending_of(path) not in {*IMAGE_ENDINGS, ""}
+        is_other_kind = ending_of(path) and not has_image_suffix(path)
         if len(found.files) > 1 and is_other_kind and result.error_kind == InputError.kind:
             found.pass_over(Reason.OTHER_KIND, path)
             return False

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from seewhy.core.errors import InputError, StorageError
-from seewhy.media.formats import MAX_FILE_BYTES
+from seewhy.media.formats import MAX_FILE_BYTES, MAX_VIDEO_BYTES, VIDEO_ENDINGS, ending_of
 from seewhy.media.walking import Found, is_own_stream, stamp_of
 from seewhy.settings import Settings
 from seewhy.store.files import file_digest
@@ -77,7 +77,8 @@ class Catalogue:
 
     def _entry(self, place: bytes) -> Entry | None:
         status = os.stat(place)
-        if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE_BYTES:
+        limit = MAX_VIDEO_BYTES if ending_of(os.fsdecode(place)) in VIDEO_ENDINGS else MAX_FILE_BYTES
+        if not stat.S_ISREG(status.st_mode) or status.st_size > limit:
             return None
         identity = f"{status.st_ino} {status.st_size} {status.st_mtime_ns}"
         tick = _FINE_TICK_NS if status.st_mtime_ns % 10**9 else _COARSE_TICK_NS

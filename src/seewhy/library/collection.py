@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from seewhy.batch.folders import account_for
 from seewhy.core.errors import InputError, StorageError
@@ -45,12 +45,25 @@ def value_of(reply: Result) -> Any:
     return reply.raise_for_error().value
 
 
-class Comparison(NamedTuple):
-    """By a file's number. A file that has no embedding is in neither."""
+@dataclass(frozen=True)
+class Comparison:
+    """By a file's number. A file that has no embedding is in none."""
 
-    scores: dict[int, float]
-    fits: dict[int, float]
+    scores: dict[int, float] = field(default_factory=dict)
+    fits: dict[int, float] = field(default_factory=dict)
     """The log-odds of the theme that fits least."""
+    times: dict[int, float] = field(default_factory=dict)
+    """Of each video's best frame."""
+
+    def add(self, numbers: Sequence[int], ranked: dict[str, Any]) -> None:
+        """Takes the value of a `rank` request about those files."""
+        for name, values in (("scores", self.scores), ("fits", self.fits)):
+            if name in ranked:
+                unpacked = struct.unpack(f"<{len(numbers)}f", base64.b64decode(ranked[name]))
+                values.update(zip(numbers, unpacked, strict=True))
+                for place in ranked["missing"]:
+                    del values[numbers[place]]
+        self.times.update((numbers[place], time) for place, time in ranked["times"])
 
 
 @dataclass
@@ -82,7 +95,7 @@ class Collection:
             self.on_progress(done * FILES_A_REQUEST, len(due))
             known = self.identified(numbers)
             for number in sorted(set(numbers).difference(known)):
-                self.refuse(number, "not an ordinary file of at most 1 GB that can be read")
+                self.refuse(number, "not an ordinary file that can be read, or larger than the limit")
             if known:
                 yield known
         self.on_progress(0, 0)
@@ -94,19 +107,19 @@ class Collection:
 
     def compare_indexed(self, request: Request) -> tuple[Comparison, list[int]]:
         """Performs a `rank` request on what the index holds, and lists the files that have no embedding yet."""
-        numbers = range(len(self.names))
+        numbers, comparison = range(len(self.names)), Comparison()
         if not any(self.catalogue.digests):
-            return Comparison({}, {}), list(numbers)
+            return comparison, list(numbers)
         options = request.options | {"digests": self.catalogue.digests}
         value = value_of(self.perform(replace(request, options=options, record=False)))
-        return _comparison(numbers, value), value["missing"]
+        comparison.add(numbers, value)
+        return comparison, value["missing"]
 
     def compare_new(self, numbers: Sequence[int], request: Request, into: Comparison) -> None:
         """Performs a `rank` request on identified files, which embeds them as needed."""
         value = value_of(self.perform(self.about(numbers, request)))
         self.refuse_unopened(numbers, value["failures"])
-        for known, new in zip(into, _comparison(numbers, value), strict=True):
-            known.update(new)
+        into.add(numbers, value)
 
     def refuse_unopened(self, numbers: Sequence[int], failures: dict[str, str]) -> None:
         for number in numbers:
@@ -148,13 +161,3 @@ def opened(
 
     with closing(Catalogue(found, paths, settings, on_trouble)) as catalogue:
         yield Collection(catalogue, perform, on_progress, lambda failure: note(f"seewhy: {failure}"))
-
-
-def _comparison(numbers: Sequence[int], value: dict[str, Any]) -> Comparison:
-    comparison = Comparison({}, {})
-    for name, values in zip(Comparison._fields, comparison, strict=True):
-        if name in value:
-            values.update(zip(numbers, struct.unpack(f"<{len(numbers)}f", base64.b64decode(value[name])), strict=True))
-            for place in value["missing"]:
-                del values[numbers[place]]
-    return comparison

@@ -32,7 +32,8 @@ def filtered(
             yield names[number], None
             continue
         request = replace(request_for(names[number]), group=group)
-        result = collection.perform(request if holds is None else by_program(request, query))
+        is_by_program = holds is not None or query.is_only_themes
+        result = collection.perform(by_program(request, query) if is_by_program else request)
         if account_for(result, collection.catalogue.found, collection.on_failure) and result.value is wanted:
             explained += 1
             yield names[number], result
@@ -49,10 +50,10 @@ def _judged(collection: Collection, query: Query) -> Iterator[tuple[int, bool | 
     """Yields each file's answer, or None if it takes a request of its own. Leaves out those that failed."""
     total = len(collection.names)
     ranking = Request(task="rank", options={"themes": query.themes})
-    comparison = collection.compare_indexed(ranking)[0] if query.themes else Comparison({}, {})
+    comparison = collection.compare_indexed(ranking)[0] if query.themes else Comparison()
     for numbers in in_chunks(range(total)):
         if query.is_only_themes and all(map(comparison.fits.__contains__, numbers)):
-            yield from ((number, comparison.fits[number] >= 0) for number in numbers)
+            yield from ((number, _fits(comparison, number)) for number in numbers)
             continue
         collection.on_progress(numbers[0], total)
         known = collection.identified(numbers)
@@ -64,10 +65,15 @@ def _judged(collection: Collection, query: Query) -> Iterator[tuple[int, bool | 
                 yield number, next(sifted) if collection.catalogue.digests[number] else None
 
 
+def _fits(comparison: Comparison, number: int) -> bool | None:
+    """Tells whether a file fits the themes, if there are any. A video's few indexed frames cannot tell."""
+    return None if number in comparison.times else comparison.fits.get(number, 0.0) >= 0
+
+
 def _sifted(
     collection: Collection, query: Query, numbers: Sequence[int], comparison: Comparison
 ) -> Iterator[bool | None]:
-    fitting = {number: comparison.fits.get(number, 0.0) >= 0 for number in numbers if number not in collection.failed}
+    fitting = {number: _fits(comparison, number) for number in numbers if number not in collection.failed}
     due = [number for number, fits in fitting.items() if fits]
     verdicts = collection.in_turns(due, Request(task="sift", program=query.program))
     for fits in fitting.values():

@@ -70,9 +70,11 @@ class Search:
         else:
             fits = {number: comparison.fits.get(number) for number in _best(scores, self.top)}
         for number, fit in fits.items():
-            yield self._hit(number, scores.pop(number), fit)
-        for number in self._checked(comparison, self.top - len(fits)) if self.is_checked else ():
-            yield self._hit(number, scores[number], comparison.fits.get(number), in_full=in_full)
+            yield _hit(self._as_result(number, fit, comparison), scores.pop(number), fit)
+        for number, result in self._checked(comparison, self.top - len(fits)) if self.is_checked else ():
+            fit = comparison.fits.get(number)
+            result = result or (self._explained(number) if in_full else self._as_result(number, fit, comparison))
+            yield _hit(result, scores[number], fit)
 
     def notes(self, hits: Sequence[Hit]) -> Iterator[str]:
         """Says what a finished search left undone, and whether its hits are poor."""
@@ -88,27 +90,27 @@ class Search:
         elif not hits and self.collection.names:
             yield "Nothing matches."
 
-    def _hit(self, number: int, score: float, fit: float | None, *, in_full: bool = False) -> Hit:
-        name = self.collection.names[number]
-        result = self._explained(name) if in_full else self._as_result(name, fit)
-        result.details["score"] = round(score, 2)
-        return Hit(name, result, fit is not None and fit < _POOR_FIT)
-
     def _recognised(self, scores: dict[int, float]) -> dict[int, float | None]:
         """Gives the best files if they surely fit a whole description. A program's one miscount would lose them."""
-        whole = Comparison({}, {})
+        whole = Comparison()
         if best := _best(scores, min(_MOST_RECOGNISED, self.top)):
             self.collection.compare_new(best, Request(task="rank", options={"themes": [self.query.wanted]}), whole)
         return {number: fit for number, fit in whole.fits.items() if fit >= _SURE_FIT}
 
-    def _as_result(self, name: str, fit: float | None) -> Result:
+    def _as_result(self, number: int, fit: float | None, comparison: Comparison) -> Result:
         """Gives a hit's result, whose confidence is the chance that the picture fits the words, if there are any."""
         confidence = 0.0 if fit is None else round(0.5 + math.tanh(fit / 2) / 2, 3)
         details = Details(task="search", calibrated=False)
-        return Result(question=self.words, images=[name], confidence=confidence, details=details)
+        result = Result(
+            question=self.words, images=[self.collection.names[number]], confidence=confidence, details=details
+        )
+        if number in comparison.times:
+            result.times = [[comparison.times[number]] * 2]
+        return result
 
-    def _explained(self, name: str) -> Result:
-        return self.collection.perform(by_program(Request(self.words, [name], "filter", record=False), self.query))
+    def _explained(self, number: int) -> Result:
+        request = Request(self.words, [self.collection.names[number]], "filter", record=False)
+        return self.collection.perform(by_program(request, self.query))
 
     def _candidates(self, comparison: Comparison) -> tuple[list[int], int]:
         """Lists the files that fit the themes, and says how many of them are worth checking.
@@ -128,22 +130,30 @@ class Search:
             most = min(most, max(near, 2 * self.top))
         return fitting, min(most, len(fitting))
 
-    def _checked(self, comparison: Comparison, wanted: int) -> Iterator[int]:
+    def _checked(self, comparison: Comparison, wanted: int) -> Iterator[tuple[int, Result | None]]:
+        """Yields the candidates that pass, each with its result if it took a request of its own."""
         (candidates, reach), done, found = self._candidates(comparison), 0, 0
         while done < reach and found < wanted:
             self.collection.on_progress(done, reach)
             numbers = candidates[done : min(done + FILES_A_REQUEST, reach)]
             request = Request(task="sift", program=self.query.program, options={"enough": wanted - found})
             verdicts = value_of(self.collection.perform(self.collection.about(numbers, request)))
-            done += len(verdicts)
             for number, verdict in zip(numbers, verdicts, strict=False):
-                if "error" in verdict:
-                    self.collection.fail(number, verdict["error"])
-                elif verdict["holds"]:
-                    found += 1
-                    yield number
+                result = self._explained(number) if verdict.get("is_video") else None
+                done += 1
+                if error := result.error if result else verdict.get("error"):
+                    self.collection.fail(number, error)
+                elif result.value is True if result else verdict["holds"]:
+                    yield number, result
+                    if (found := found + 1) == wanted:
+                        break
         self.checked = done
         self.unchecked = len(candidates) - done if found < wanted else 0
+
+
+def _hit(result: Result, score: float, fit: float | None) -> Hit:
+    result.details["score"] = round(score, 2)
+    return Hit(result.images[0], result, fit is not None and fit < _POOR_FIT)
 
 
 def _best(scores: dict[int, float], count: int) -> list[int]:

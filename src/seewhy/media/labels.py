@@ -10,6 +10,7 @@ import yaml
 
 from seewhy.core.boxes import Box
 from seewhy.core.errors import InputError, one_line
+from seewhy.media.formats import IMAGE_ENDINGS
 from seewhy.media.walking import find_files
 
 
@@ -34,7 +35,7 @@ def read_labels(folder: Path, class_names: list[str]) -> Labelled:
     """Gives each photo's boxes. YOLO's numbers stand for `class_names`, unless the folder names its classes."""
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder")
-    photos = [Path(path) for path in find_files([str(folder)]).files]
+    photos = [Path(path) for path in find_files([str(folder)], IMAGE_ENDINGS).files]
     labelled: Labelled = {}
     for path in sorted(folder.rglob("*.json")):
         labelled |= _coco_labels(path, photos)

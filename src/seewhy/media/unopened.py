@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from seewhy.core.errors import InputError
 from seewhy.core.request import Request
 from seewhy.media.formats import RAW_ENDINGS, TWIN_ENDINGS, ending_of
-from seewhy.media.images import WORKING_SIDE, Picture, decode, digest_of, read_image_file
+from seewhy.media.images import WORKING_SIDE, Picture, decode, digest_of, is_video_file, open_picture, read_image_file
 from seewhy.store.cache import Cache
 
 _MOST_BYTES_AHEAD = 64 << 20
@@ -23,7 +23,7 @@ class KnownFile(NamedTuple):
     digest: str
 
     def open(self, longest_side: int = WORKING_SIDE) -> Picture:
-        picture = decode(read_image_file(Path(self.folder, self.name), self.name), self.name, longest_side)
+        picture = open_picture(Path(self.folder, self.name), longest_side, self.name)
         if picture.digest != self.digest:
             raise InputError(f"{self.name}: the file changed while it was being read")
         return picture
@@ -64,12 +64,17 @@ class _UnopenedSource:
 
 
 def _outline(picture: Picture) -> list[Any]:
+    if picture.video:
+        return []
     source = picture.source
     return [picture.width, picture.height, source and [source.page_count, source.is_a_document]]
 
 
-def known_picture(file: KnownFile, results: Cache, upcoming: Sequence[str] = ()) -> Picture:
-    """Gives a picture that is decoded when its pixels are first needed. The upcoming file's then likely are too."""
+def known_picture(file: KnownFile, results: Cache, upcoming: Sequence[str] = ()) -> Picture | None:
+    """Gives a picture that is decoded when its pixels are first needed. The upcoming file's then likely are too.
+
+    None for a video or an animation, which no one picture stands for.
+    """
 
     @cache
     def opened() -> Picture:
@@ -77,8 +82,13 @@ def known_picture(file: KnownFile, results: Cache, upcoming: Sequence[str] = ())
         decode_ahead(file.folder, upcoming, results)
         return picture
 
+    def outlined() -> list[Any]:
+        return [] if is_video_file(Path(file.folder, file.name)) else _outline(opened())
+
     results.note_photos([file.digest])
-    width, height, source = results.get(("size", file.digest), lambda: _outline(opened()))
+    if not (outline := results.get(("size", file.digest), outlined)):
+        return None
+    width, height, source = outline
     picture = object.__new__(_Unopened)
     vars(picture).update(digest=file.digest, width=width, height=height, _open=opened)
     vars(picture).update(source=source and _UnopenedSource(opened, *source))

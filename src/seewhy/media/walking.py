@@ -11,8 +11,9 @@ from operator import attrgetter
 from pathlib import Path
 
 from seewhy.core.errors import InputError
-from seewhy.media.formats import IMAGE_ENDINGS, RAW_ENDINGS, TWIN_ENDINGS, ending_of
+from seewhy.media.formats import IMAGE_ENDINGS, RAW_ENDINGS, TWIN_ENDINGS, VIDEO_ENDINGS, ending_of
 
+MEDIA_ENDINGS = IMAGE_ENDINGS | VIDEO_ENDINGS
 _SYSTEM_FOLDERS = frozenset(
     name.casefold()
     for name in (
@@ -23,6 +24,8 @@ _SYSTEM_FOLDERS = frozenset(
     )
 )
 _PREVIEW_FOLDER_ENDING = ".lrdata"  # Lightroom
+_MOTION_ENDING, _MOST_MOTION_BYTES = ".mov", 16 << 20
+"""A larger clip beside a photo of its name is a film with its poster."""
 _MOST_ENDINGS_SHOWN = 6
 _FOLDER = "folder"
 _USER = os.geteuid() if hasattr(os, "geteuid") else None
@@ -33,6 +36,7 @@ class Reason(StrEnum):
     FAILED = "with no answer"
     OTHER_KIND = "of other kinds"
     TWIN = "RAW with a twin"
+    MOTION = "the motion of a Live Photo"
     HIDDEN = "hidden"
     SYSTEM = "of recycle bins, thumbnails or snapshots"
     REPEATED = "linked again"
@@ -76,7 +80,7 @@ def _counted(reason: Reason, endings: Counter[str]) -> str:
     return f"{endings.total():,} {reason} ({', '.join(parts)})"
 
 
-def find_files(paths: Sequence[str], endings: Collection[str] = IMAGE_ENDINGS, within: Sequence[str] = ()) -> Found:
+def find_files(paths: Sequence[str], endings: Collection[str] = MEDIA_ENDINGS, within: Sequence[str] = ()) -> Found:
     """Finds every named file, and under each folder the files with those endings, in name order.
 
     Links come last, so that what can be reached in two ways is found once, under its real name.
@@ -155,8 +159,8 @@ class _Walk:
         """Takes a folder's files, and returns its subfolders."""
         # This runs for every file of a library at each search, so it spares the path functions.
         endings = [name[name.rfind(".") :].lower() for name in map(attrgetter("name"), entries)]
-        has_raw = not RAW_ENDINGS.isdisjoint(endings)
-        twins = {_stem(entry.name) for entry in entries if _may_be_twin(entry)} if has_raw else set()
+        has_pairs = _MOTION_ENDING in endings or not RAW_ENDINGS.isdisjoint(endings)
+        twins = {_stem(entry.name) for entry in entries if _may_be_twin(entry)} if has_pairs else set()
         files, subfolders, inside = [], [], os.path.join(real_folder, "")
         for entry, ending in zip(entries, endings, strict=True):
             name, is_file = entry.name, entry.is_file(follow_symlinks=False)
@@ -167,6 +171,8 @@ class _Walk:
                 self._found.pass_over(Reason.SYSTEM, name, is_folder=True)
             elif twins and not is_folder and ending in RAW_ENDINGS and _stem(name) in twins:
                 self._found.pass_over(Reason.TWIN, name)
+            elif twins and is_file and ending == _MOTION_ENDING and _stem(name) in twins and _is_brief(entry):
+                self._found.pass_over(Reason.MOTION, name)
             elif is_file and ending in self._endings:
                 files.append((entry.path, inside + name, name))
             elif entry.is_symlink():
@@ -231,6 +237,12 @@ def _stem(name: str) -> str:
 
 def _may_be_twin(entry: os.DirEntry[str]) -> bool:
     return ending_of(entry.name) in TWIN_ENDINGS and (os.path.isfile(entry) if entry.is_symlink() else entry.is_file())
+
+
+def _is_brief(clip: os.DirEntry[str]) -> bool:
+    with contextlib.suppress(OSError):
+        return clip.stat().st_size <= _MOST_MOTION_BYTES
+    return False
 
 
 def _is_system_folder(name: str) -> bool:

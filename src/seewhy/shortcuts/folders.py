@@ -2,36 +2,36 @@
 
 import contextlib
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from seewhy.batch import cluster, evaluation, running
-from seewhy.batch.folders import results_for
+from seewhy.batch.folders import of_stills, results_for
 from seewhy.core.errors import InputError
 from seewhy.core.query import Query
 from seewhy.core.request import MODES, Request
 from seewhy.library import collection, tabulating
-from seewhy.library.catalogue import place_of
 from seewhy.library.exporting import EXPORTS
 from seewhy.library.filtering import filtered
+from seewhy.library.forgetting import forget_files
 from seewhy.library.indexing import index_files, status_of
 from seewhy.library.searching import Search
-from seewhy.media.walking import Found, find_files
+from seewhy.media.formats import IMAGE_ENDINGS
+from seewhy.media.walking import MEDIA_ENDINGS, Found, find_files
 from seewhy.shortcuts.inputs import PathLike, Paths, as_count, as_path, as_paths, as_text, request_about
 from seewhy.shortcuts.results import Answer, FileList
 from seewhy.shortcuts.runs import opened_history
 from seewhy.shortcuts.sessions import ignore_counts, note, session_for, settings_from
 from seewhy.worker.client import Session
-from seewhy.worker.forgetting import forget_files
 
 
 class Walk:
     """The files under some paths, and all that there is to say about those that got no answer."""
 
-    def __init__(self, paths: Paths, within: Sequence[str] = ()) -> None:
+    def __init__(self, paths: Paths, within: Sequence[str] = (), endings: Collection[str] = MEDIA_ENDINGS) -> None:
         self.paths = as_paths(paths)
-        self.found: Found = find_files(self.paths, within=within)
+        self.found: Found = find_files(self.paths, endings, within)
         self._notes: list[str] = []
         for problem in self.found.problems:
             self.note(problem)
@@ -127,9 +127,9 @@ def table(
         tabulation = tabulating.Tabulation(walk.found, columns, path)
         if not walk.found.files:
             return []
-        made = tabulation.run(mode, session.settings, _answerer(session, ray), ignore_counts, walk.note)
+        tabulation.run(mode, session.settings, _answerer(session, ray), ignore_counts, walk.note)
     walk.finish()
-    return [{name: record.get(name) for name in made.columns} for record in tabulation.records]
+    return tabulation.records
 
 
 @contextlib.contextmanager
@@ -149,12 +149,12 @@ def export(paths: Paths, expression: str, output: PathLike, *, format: str = "co
     """Writes every match in every file as a `coco` or `yolo` data set, and counts them."""
     if format not in EXPORTS:
         raise InputError(f"the format must be {' or '.join(EXPORTS)}, not {format!r}")
-    walk, perform = Walk(paths), session_for(settings).perform
+    walk, perform = Walk(paths, endings=IMAGE_ENDINGS), session_for(settings).perform
     writer = EXPORTS[format](Path(as_path(output)), walk.paths)
     answered = results_for(
         walk.found, lambda path: request_about(path, expression, task="locate_all"), perform, ignore_counts, walk.note
     )
-    if results := [result for result in answered if not result.error]:
+    if results := [result for result in of_stills(answered, walk.found) if not result.error]:
         writer.write(results)
     walk.finish()
     return sum(len(result.boxes) for result in results)
@@ -178,11 +178,11 @@ def index_status(paths: Paths = (), **settings: Any) -> dict[str, int | str]:
 
 
 def forget(paths: Paths, **settings: Any) -> int:
-    """Removes all that is stored about the indexed files under those paths, and counts them."""
-    if not (names := as_paths(paths)) or "" in names:
+    """Removes all that is stored about the files under those paths, and counts those that were indexed."""
+    if not (names := as_paths(paths)):
         raise InputError("give the folders to forget")
     with opened_history(settings, to_delete=True) as store:
-        return forget_files(store, [place_of(name) for name in names])[0]
+        return forget_files(store, names).files
 
 
 def run_batch(

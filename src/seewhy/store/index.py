@@ -31,6 +31,8 @@ CREATE TABLE IF NOT EXISTS findings (
 CREATE INDEX IF NOT EXISTS texts ON findings (digest) WHERE kind = 'text';
 PRAGMA user_version = {FORMAT};
 """
+FRAME_MARK = "@"
+"""Precedes the time in a frame's digest. An embedding's row has both after its model, and so goes with its video."""
 _DAYS_KEPT_MISSING = 30
 """A missing file may have moved to a folder that is yet to be searched, or be on a drive that is unplugged."""
 _UNDER = "(path = ?1 OR (path >= ?2 AND path < ?3))"
@@ -163,13 +165,18 @@ class Index:
 
     def vectors_after(self, number: int, model: str, limit: int) -> list[tuple[int, str, bytes]]:
         """Lists the number, digest and little-endian float16 values of the next embeddings, in order of arrival."""
-        query = "SELECT id, digest, vector FROM embeddings WHERE id > ? AND model = ? ORDER BY id LIMIT ?"
-        return self._rows(query, number, model, limit)
+        query = (
+            "SELECT id, digest || substr(model, length(?2) + 1), vector FROM embeddings "
+            "WHERE id > ?1 AND (model = ?2 OR instr(model, ?2 || ?4) = 1) ORDER BY id LIMIT ?3"
+        )
+        return self._rows(query, number, model, limit, FRAME_MARK)
 
     def keep_vectors(self, model: str, vectors: Iterable[tuple[str, bytes]]) -> None:
+        """Keeps the embeddings of indexed files and of their frames."""
+        parted = ((*digest.partition(FRAME_MARK), vector) for digest, vector in vectors)
         with self._transaction() as database:
             query = f"INSERT OR IGNORE INTO embeddings SELECT NULL, ?1, ?2, ?3 {_IF_INDEXED}"
-            database.executemany(query, ((digest, model, vector) for digest, vector in vectors))
+            database.executemany(query, ((file, model + mark + time, vector) for file, mark, time, vector in parted))
 
     def finding(self, digest: str, kind: str, version: str, key: bytes) -> bytes | None:
         query = "SELECT value FROM findings WHERE digest = ? AND kind = ? AND version = ? AND key = ?"

@@ -31,14 +31,15 @@ Entry = dict[str, Any]
 
 
 def _entries(context: RunContext, examine: Callable[[Picture], Entry]) -> list[Entry]:
-    """Gives what `examine` says of each file that this turn reaches, or else its `error`."""
+    """Gives what `examine` says of each file that this turn reaches, or else its `error`, or that it `is_video`."""
     perception, files = context.perception, files_of(context.request)
     deadline, entries, matches = time.monotonic() + _SECONDS_A_TURN, list[Entry](), 0
     for place, file in enumerate(files, 1):
         upcoming = [following.name for following in files[place : place + 1]]
         perception.beliefs.clear()
         try:
-            entries.append(examine(known_picture(file, perception.cache, upcoming)))
+            picture = known_picture(file, perception.cache, upcoming)
+            entries.append(examine(picture) if picture else {"is_video": True})
         except (InputError, UnreadableError) as error:
             entries.append(_failure(error))
         matches += entries[-1].get("holds", False)
