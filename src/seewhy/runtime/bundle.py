@@ -21,7 +21,7 @@ _SLOW_TO_COMPILE = ("step", "detect")
 """Worth the disk space of a compiled copy, which the export's own check makes."""
 THREAD_LIMIT: dict[str, int] = {}
 """OpenVINO's option for it, if this process has one."""
-_FOR_MANY: dict[str, Any] = {"PERFORMANCE_HINT": "THROUGHPUT", "DYNAMIC_QUANTIZATION_GROUP_SIZE": 128}
+_FOR_MANY: dict[str, Any] = {"PERFORMANCE_HINT": "THROUGHPUT", "DYNAMIC_QUANTIZATION_GROUP_SIZE": 768}
 if IS_X86:
     # Eight-bit weights meet eight-bit activations only in this precision, which makes it quicker than bfloat16.
     _FOR_MANY["INFERENCE_PRECISION_HINT"] = "f32"
