@@ -1,11 +1,10 @@
-"""Deletes runs or indexed files, with what the other stores, the workers and their logs still hold of them."""
+"""Deletes runs, with what the other stores, the workers and their logs still hold of them."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from seewhy.core.errors import StorageError
 from seewhy.store.cache import erase_cached
 from seewhy.store.files import DamagedError
 from seewhy.store.index import Index
@@ -37,29 +36,6 @@ def forget_everything(store: RunStore) -> Cleared:
             return Cleared(store.delete(None), removed=store.remove_damaged_copies())
         except DamagedError:
             return Cleared(set_aside=store.set_aside())
-
-
-def forget_files(store: RunStore, places: Sequence[bytes]) -> tuple[int, int]:
-    """Removes the indexed files in those places, or the whole index, with their runs. Counts the files and runs."""
-    with contextlib.closing(Index(store.path.parent)) as index:
-        try:
-            photos = [digest for place in places or [b""] for digest in index.digests_under(place)]
-        except StorageError:
-            if places:
-                raise
-            photos = []
-        runs = store.runs_showing(photos)
-        # The index goes last: until then, the same command can finish what an interruption left.
-        stop_workers(store.path.parent)
-        if runs:
-            store.delete(runs)
-        if photos:
-            erase_cached(store.path.parent / "cache.db", photos)
-        if places:
-            index.forget(places)
-        else:
-            index.remove()
-    return len(photos), len(runs)
 
 
 @contextlib.contextmanager
