@@ -22,17 +22,22 @@ _SLANT = 0.5
 _LONGEST_HIDDEN = 5 * TICKS_A_SECOND
 _LEAST_LIKENESS = 0.75
 _NEAR_THE_GAP = 3
+_AT_THE_EDGE = 0.01
 
 
 class Glimpse(NamedTuple):
     still: Still
     region: Region
-    is_whole: bool
-    """Whether no edge of the picture cuts it."""
+    ways_out: set[str]
+    """The courses that lead over an edge of the picture which cuts it."""
     place: Array
     """Its centre against the background, which the camera may have shifted."""
     colors: Array
     """A unit vector, near those of things that are coloured alike."""
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.ways_out
 
     @property
     def size(self) -> float:
@@ -109,7 +114,7 @@ def joined(trails: list[Trail]) -> list[Trail]:
 
 def _misfit(earlier: Trail, later: Trail) -> float:
     before, after = earlier.glimpses[-_NEAR_THE_GAP:], later.glimpses[:_NEAR_THE_GAP]
-    if not before[-1].is_whole and movement_of(before).is_moving:
+    if before[-1].ways_out.intersection(movement_of(before).courses):
         return math.inf  # It went out of the picture.
     ticks, gap = _ticks_of([before[-1], after[0]]), after[0].place - before[-1].place
     paces = [0, *((part[-1].place - part[0].place) / _ticks_of(part) for part in (before, after))]
@@ -125,5 +130,6 @@ def glimpse_of(still: Still, region: Region, size_wh: Array, camera: Array, thum
     inset = (x1 - x0) / 5
     codes = thumbnail[int(y0) : int(y1) + 1, int(x0 + inset) : int(x1 - inset) + 1] // 64 @ [16, 4, 1]
     counts = np.concatenate([np.bincount(band.ravel(), minlength=64) for band in np.array_split(codes, 3)])
-    is_whole = bool(min(*shares[:2], *(1 - shares[2:])) > 0.01)
-    return Glimpse(still, region, is_whole, centre(region.box) - camera, np.sqrt(counts / counts.sum(), dtype="f4"))
+    margins = dict(zip(("left", "up", "right", "down"), (*shares[:2], *(1 - shares[2:])), strict=True))
+    ways_out = {way for way, margin in margins.items() if margin <= _AT_THE_EDGE}
+    return Glimpse(still, region, ways_out, centre(region.box) - camera, np.sqrt(counts / counts.sum(), dtype="f4"))

@@ -9,6 +9,8 @@ from seewhy.scene.footage import MOST_FRAMES_SHOWN, Footage
 
 _OVER_TIME = ("ask", "filter", "locate")
 _PROVEN_BY_A_PART = ("ever", "first", "at")
+_TRACKS_WITHOUT_A_SLIP = 5
+"""Among more, some track has probably been split or joined, so that their number is only about right."""
 _PARTLY_SEEN = 0.6
 """The most confidence in an answer that unseen parts of the video may overturn."""
 
@@ -25,6 +27,8 @@ def perform_on_video(task: Task, context: RunContext, footage: Footage, result: 
         _add_times(footage, result)
         raise
     _add_times(footage, result)
+    if type(result.value) is int and result.value > 0 and any(step["operation"] == "tracks" for step in result.steps):
+        result.confidence = min(result.confidence, _TRACKS_WITHOUT_A_SLIP / result.value)
     if footage.shortfall:
         _own_up(footage.shortfall, result)
     if result.details["video"]["is_sampled"] and result.details["video"]["duration"] > 1:
