@@ -53,6 +53,13 @@ def test_a_crowd_that_no_model_can_name_is_not_zero(ask, models, crowd):
     assert ask("How many?", 'scene.count("muffin")').value == 120
 
 
+def test_faint_boxes_that_are_only_somewhat_alike_are_no_crowd(ask, models, crowd, monkeypatch):
+    found = models.find(None, "pill").rescored(np.array([0.9, *np.linspace(0.004, 0.002, 144)]))
+    embeddings = np.column_stack([np.full(145, 0.88**0.5), np.eye(145) * 0.12**0.5])
+    monkeypatch.setattr(models, "find", lambda encoded, name: replace(found, embeddings=embeddings))
+    assert ask("How many?", 'scene.count("pill")').answer == "1"
+
+
 def test_a_sure_detector_needs_no_finder(ask, models, crowd):
     assert [ask(f"How many {noun}s?", f'scene.count("{noun}")').answer for noun in ("dog", "cat")] == ["2", "0"]
     assert "finder" not in models.calls

@@ -76,6 +76,19 @@ def test_the_answerer_settles_a_faint_box_for_every_question(ask, models, seen, 
     assert len(ask("the cat", 'scene.the("cat")', "locate").boxes) == count
 
 
+@pytest.mark.parametrize(
+    ("expression", "lefts"),
+    [
+        ('scene.count("dog")', [20, 120]),
+        ('len(scene.find("dog").at("right"))', [120]),
+        ('scene.count("dog") + scene.count("cup")', [20, 120, 80]),
+        ('scene.count("dog") - scene.count("cup")', []),
+    ],
+)
+def test_a_count_comes_with_the_boxes_that_were_counted(ask, expression, lefts):
+    assert [box[0] for box in ask("How many?", expression).boxes] == lefts
+
+
 def test_the_vlm_cannot_override_a_count(ask, models):
     models.objects.append(("dog", THIRD_DOG, 0.33))
     models.vlm_answer = ("9", 0.9)

@@ -24,7 +24,8 @@ _LARGEST_SHARE = 0.02
 _SIZE_SPREAD = 1.3
 """The most by which the log of a member's area differs from the examples'."""
 _SAME_IOU, _SAME_INSIDE = 0.35, 0.7
-_ALIKE = 0.86
+_ALIKE, _MUCH_ALIKE = 0.86, 0.91
+"""Members are alike. Parts of one thing can be too, so it takes a core that is much alike to make a crowd."""
 _TOO_SMALL_FOR_ONE_LOOK, _TOO_MANY_FOR_ONE_LOOK = 0.004, 100
 _MOST_TILES_A_SIDE = 3
 _COUNT_SPREAD = 0.09
@@ -46,7 +47,7 @@ def crowd_of(perception: Perception, picture: Picture, noun: str, outnumbering: 
     Empty if there is no crowd. If it seems to be of something else, all its scores are low.
     """
     found, count = _counted(perception, picture, noun, 1)
-    if count < max(FEWEST, outnumbering + 1):
+    if count <= outnumbering or (found.scores > _MUCH_ALIKE).sum() < FEWEST:
         return []
     identity = _chance_of_identity(perception, picture, in_pixels(found.shares_xyxy[count // 2], picture.box), noun)
     for tiles_a_side in range(2, _MOST_TILES_A_SIDE + 1):

@@ -8,6 +8,7 @@ from seewhy.core.errors import InputError, ModelError, NotFoundError, ProgramErr
 from seewhy.core.question import Question
 from seewhy.core.request import MODES
 from seewhy.core.result import Alternative, Result
+from seewhy.core.steps import Step
 from seewhy.decision import scoring
 from seewhy.decision.candidates import Candidate, Case
 from seewhy.decision.checks import wrong_type
@@ -20,6 +21,7 @@ from seewhy.planning.plan import Plan
 from seewhy.planning.requirements import returns_a_truth
 from seewhy.scene.reading import is_a_document
 from seewhy.scene.sameness import are_copies
+from seewhy.tasks.drafting import plan_on_scene
 from seewhy.tasks.understanding import understood
 
 _MOST_ALTERNATIVES = 5
@@ -34,12 +36,22 @@ def ask(context: RunContext, result: Result) -> None:
         question = parse(understood_question.text, offered)
         answer(context, question, result)
         said = result.answer or ""
+    if result.source == "program" and question.form == "number" and len(context.pictures) == 1:
+        result.boxes = _boxes_counted(result.steps, result.value)
     if question.offered:  # In the asker's own spelling, whatever the question's language.
         result.answer = choices.meant_by(said, question.offered)
         if result.answer is None:
             raise ProgramError(f"the answer, {said[:40]!r}, is none of the choices")
         if not question.is_binary and result.answer != said:
             result.value = answers.value_of(result.answer, question.form)
+
+
+def _boxes_counted(steps: list[Step], count: object) -> list[list[float]]:
+    """Gives all the boxes that were found, or those that a last step kept of them, if the answer is their number."""
+    searches = [step for step in steps if step["operation"] in ("find", "count")]
+    counting = searches if searches[-1:] == steps[-1:] else steps[-1:]
+    kept = [mark["box"] for step in counting if "time" not in step for mark in step["boxes"] if mark["kept"]]
+    return kept if len(kept) == count else []
 
 
 def holds(context: RunContext, result: Result) -> None:
@@ -133,7 +145,7 @@ def case_for(context: RunContext, question: Question) -> Case:
     """Plans the question and runs its program, as far as that goes."""
     context.sandbox.prepare()
     try:
-        plan = context.plan(question, "ask", len(context.pictures))
+        plan = plan_on_scene(context, question, "ask")
     except ModelError as error:
         return Case(context, question, obstacle=str(error))
     if plan.obstacle:
@@ -169,7 +181,7 @@ def plan_for(context: RunContext, question: Question, task: str, result: Result)
     """Gives the request's own program, or a planned one."""
     context.sandbox.prepare()
     given = context.request.program
-    plan = context.plan(question, task, len(context.pictures)) if given is None else Plan(given)
+    plan = plan_on_scene(context, question, task) if given is None else Plan(given)
     result.program = plan.program
     if plan.refused:
         raise RefusedError(plan.obstacle or "")
