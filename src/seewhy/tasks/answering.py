@@ -48,7 +48,7 @@ def ask(context: RunContext, result: Result) -> None:
 
 def _boxes_counted(steps: list[Step], count: object) -> list[list[float]]:
     """Gives all the boxes that were found, or those that a last step kept of them, if the answer is their number."""
-    searches = [step for step in steps if step["operation"] in ("find", "count")]
+    searches = [step for step in steps if step["operation"] == "find"]
     counting = searches if searches[-1:] == steps[-1:] else steps[-1:]
     kept = [mark["box"] for step in counting if "time" not in step for mark in step["boxes"] if mark["kept"]]
     return kept if len(kept) == count else []
