@@ -59,7 +59,7 @@ def _fall_back(case: Case, reason: str | None) -> Choice:
     )
     if may_be_invented and (absent := premises.false_premise(context.perception, context.pictures, question)):
         noun, sureness = absent
-        reason = f"neither the detector nor the VLM sees the {noun} that the question takes for granted"
+        reason = f"no model sees the {noun} that the question takes for granted"
         if not question.is_binary:
             raise NotFoundError(reason)
         answer = VlmAnswer(question, "no", sureness)
