@@ -3,7 +3,6 @@
 import json
 import sys
 import threading
-from importlib import import_module
 from pathlib import Path
 
 import typer
@@ -34,6 +33,12 @@ def end_on_error(result: Result) -> None:
         raise typer.Exit(exit_status(result.error_kind))
 
 
+def _load_rendering() -> None:
+    from . import rendering
+
+    rendering.highlighted("pass")
+
+
 def answer(
     settings: Settings,
     request: Request,
@@ -53,8 +58,8 @@ def answer(
         if crop:
             pictures.check_picture_path(crop, request.images)
     if not as_json and (explain or sys.stdout.isatty()) and settings.worker:
-        # Rich takes longer to import than all else here, and this process is idle while the worker answers.
-        threading.Thread(target=import_module, args=(".rendering", __package__)).start()
+        # Rich and its highlighter are slow to load, and this process is idle while the worker answers.
+        threading.Thread(target=_load_rendering).start()
     result = performed(settings, request)
     is_shown = (explain or save) and result.error_kind not in _USAGE_ERRORS
     photos = request_photos(request, page=page_of(result)) if is_shown else []

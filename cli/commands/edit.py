@@ -75,8 +75,8 @@ def edit(
     before = stored.result
     if not before.program:
         raise InputError(f"run {before.run} has no program to edit")
-    if keep and not before.question:
-        raise InputError(f"run {before.run} has no question to keep the program for")
+    if keep:
+        stored.check_has_question()
     program = _edited(before.program)
     request = rerun_request(store, stored, program, note)
     after = performed(settings, request)

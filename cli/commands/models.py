@@ -7,7 +7,6 @@ import typer
 
 from seewhy.core.errors import InputError
 from seewhy.settings import Settings
-from seewhy.worker.residents import stop_workers
 
 from ..findings import report_findings
 from ..options import MODEL_FLAGS, Json, with_settings
@@ -29,24 +28,17 @@ def models(
 
     Example: seewhy models fetch
     """
-    from seewhy.models.management import manage_models, role_table
+    from seewhy.models.management import role_table
 
     from ..rendering import console, table
 
     if (action == "calibrate") != bool(folder):
         raise InputError("models calibrate takes a folder of labelled photos, and the other actions take none")
     if action != "list":
-        with Reporter() as reporter:
-            if folder:
-                from seewhy.calibrating import calibrate
-                from seewhy.engine import Engine
+        from seewhy.shortcuts.set_up import act_on_models
 
-                with Engine(settings) as engine:
-                    findings = calibrate(engine, folder, reporter)
-            else:
-                findings = manage_models(settings, action, reporter)
-        if action in ("upgrade", "calibrate"):
-            stop_workers(settings.home)
+        with Reporter() as reporter:
+            findings = act_on_models(settings, action, folder, reporter)
         report_findings(findings, as_json=as_json)
     rows = role_table(settings)
     if as_json:

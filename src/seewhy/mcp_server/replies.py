@@ -14,7 +14,7 @@ from seewhy.shortcuts.results import Answer
 
 _MOST_STEPS, _MOST_BOXES_A_STEP, _MOST_BOXES = 40, 12, 200
 _PICTURE_SIDE = 1280
-_DETAILS = ("alternatives", "probabilities", "page", "failed_line", "line_values", "printed")
+_DETAILS = ("alternatives", "probabilities", "page", "unit", "failed_line", "line_values", "printed")
 
 
 def reply(data: dict[str, Any], *more: ContentBlock, is_error: bool = False) -> CallToolResult:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-from seewhy.core.errors import InputError
 from seewhy.reports.photos import Photo, page_of, rerun_request, stored_photos
 from seewhy.shortcuts.inputs import as_count, as_text
 from seewhy.shortcuts.questions import attempt
@@ -54,8 +53,8 @@ def edit(run: int, program: str, *, keep: bool = False, **settings: Any) -> Answ
     """Repeats a run with another program. With `keep`, that program answers its question from now on."""
     with opened_history(settings) as store:
         stored = store.get(run)
-        if keep and not stored.result.question:
-            raise InputError(f"run {run} has no question to keep the program for")
+        if keep:
+            stored.check_has_question()
         request = rerun_request(store, stored, as_text(program, "the program"), note)
         answer = attempt(request, settings).raise_for_error()
         if keep:

@@ -5,8 +5,10 @@ from typing import Any
 
 from seewhy import doctor
 from seewhy.core.errors import InputError
+from seewhy.core.request import Listener
 from seewhy.models import management
 from seewhy.models.management import Finding
+from seewhy.settings import Settings
 from seewhy.shortcuts.inputs import PathLike, as_path
 from seewhy.shortcuts.sessions import note_progress, release, settings_from
 from seewhy.worker.residents import stop_workers
@@ -21,21 +23,26 @@ def manage_models(action: str, **settings: Any) -> list[Finding]:
     """Does `fetch`, `upgrade` or `check` to every role's model, and reports on each."""
     if action not in ("fetch", "upgrade", "check"):
         raise InputError(f"the action must be fetch, upgrade or check, not {action!r}")
-    findings = management.manage_models(settings_from(settings), action, note_progress)
-    if action == "upgrade":
-        unload(**settings)
-    return findings
+    return act_on_models(settings_from(settings), action, None, note_progress)
 
 
 def calibrate(folder: PathLike, **settings: Any) -> list[Finding]:
     """Fits the detector's scores on a folder of photos with COCO or YOLO labels."""
-    from seewhy import calibrating
-    from seewhy.engine import Engine
+    return act_on_models(settings_from(settings), "calibrate", Path(as_path(folder)), note_progress)
 
-    release()
-    with Engine(settings_from(settings)) as engine:
-        findings = calibrating.calibrate(engine, Path(as_path(folder)), note_progress)
-    unload(**settings)
+
+def act_on_models(settings: Settings, action: str, folder: Path | None, listener: Listener) -> list[Finding]:
+    if folder:
+        from seewhy import calibrating
+        from seewhy.engine import Engine
+
+        with Engine(settings) as engine:
+            findings = calibrating.calibrate(engine, folder, listener)
+    else:
+        findings = management.manage_models(settings, action, listener)
+    if action in ("upgrade", "calibrate"):  # What is loaded is out of date.
+        release()
+        stop_workers(settings.home)
     return findings
 
 

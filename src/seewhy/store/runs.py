@@ -60,6 +60,10 @@ class StoredRun:
     count: int = 1
     """How many runs of its group it stands for in a list of entries."""
 
+    def check_has_question(self) -> None:
+        if not self.result.question:
+            raise InputError(f"run {self.result.run} has no question to keep the program for")
+
 
 @dataclass(frozen=True)
 class Correction:
@@ -209,10 +213,6 @@ class RunStore:
         self._require(runs)
         query = "SELECT DISTINCT key FROM run_pictures WHERE run IN (SELECT value FROM json_each(?))"
         return [key for (key,) in self._rows(query, json.dumps(list(runs)))]
-
-    def runs_showing(self, digests: Sequence[str]) -> list[int]:
-        query = "SELECT DISTINCT run FROM run_pictures WHERE key IN (SELECT value FROM json_each(?))"
-        return [run for (run,) in self._rows(query, json.dumps(list(digests)))]
 
     def sources(self) -> list[tuple[int, Source]]:
         """Lists each run's number with each of its images."""
