@@ -10,7 +10,7 @@ from seewhy import Engine
 from seewhy.backends.depth_anything import TransformersDepth, export_depth
 from seewhy.backends.detectors import FixedClassDetector
 from seewhy.backends.owl import OwlFinder, export_owl
-from seewhy.backends.yolo import export_yolo
+from seewhy.backends.yolo import YoloPose, YoloSegmenter, export_yolo, export_yolo_masks, export_yolo_pose
 from seewhy.core.boxes import corners_from_centres, ious
 from seewhy.core.errors import ModelError
 from seewhy.core.request import ignore_progress
@@ -108,6 +108,57 @@ def test_a_fused_yolo_is_read_at_its_own_size_from_any_folder(tmp_path):
     assert (bundle.facts["size"], scores.shape) == ([320, 320], (2100, 3))
     assert scores.max() == pytest.approx(theirs[0, 4], rel=1e-3)
     assert ious(theirs[:, :4] / 320, corners_from_centres(boxes)).max(axis=1).min() > 0.99
+
+
+def untrained(family, task, path):
+    """Saves a model whose random weights give varied predictions. Gives a picture, and ultralytics' result."""
+    from ultralytics import YOLO
+
+    model = family(f"yolo26n-{task[:3] if task == 'segment' else task}.yaml", nc=1, verbose=False)
+    pixels = torch.rand(1, 3, 4, 4).repeat_interleave(40, 2).repeat_interleave(40, 3)
+    for layer in model.modules():
+        layer.momentum = 1.0
+    for branch in model.model[-1].cv3:
+        branch[-1].bias.data[:] = 0
+    with torch.no_grad():
+        model.train()(pixels + torch.rand(4, 3, 160, 160) / 2)
+    released(model, path, task=task, imgsz=160)
+    image = Image.fromarray((pixels[0].permute(1, 2, 0) * 255).byte().numpy())
+    return image, YOLO(path).predict(image, imgsz=160, verbose=False)[0]
+
+
+def whole_box(found):
+    """Gives the place and box of the best prediction that the image's edge does not cut."""
+    return next((place, box) for place, box in enumerate(found.boxes.xyxy.numpy()) if 0 < box.min() < box.max() < 160)
+
+
+@pytest.mark.usefixtures("quiet_ultralytics", "coffee")
+def test_a_segmentation_checkpoint_gives_the_masks_that_ultralytics_predicts(tmp_path):
+    from ultralytics.nn.tasks import SegmentationModel
+
+    image, theirs = untrained(SegmentationModel, "segment", path := tmp_path / "seg.pt")
+    place, box = whole_box(theirs)
+    assert (
+        ious(FixedClassDetector(TorchBundle(export_yolo, path, "cpu")).detect(image).shares_xyxy, box[None] / 160).max()
+        > 0.99
+    )
+    segmenter = YoloSegmenter(TorchBundle(export_yolo_masks, path, "cpu"))
+    log_odds = segmenter.mask_in(segmenter.encode_for_masks(image), box / 160)
+    ours = np.asarray(Image.fromarray(log_odds).resize(image.size, Image.Resampling.BILINEAR)) > 0
+    x0, y0, x1, y1 = box.astype(int) + np.array([4, 4, -4, -4])
+    assert (ours == theirs.masks.data[place].numpy())[y0:y1, x0:x1].mean() > 0.97
+    with pytest.raises(ValueError, match="it is a segment model, not a pose model"):
+        TorchBundle(export_yolo_pose, path, "cpu")
+
+
+@pytest.mark.usefixtures("quiet_ultralytics", "coffee")
+def test_a_pose_checkpoint_gives_the_keypoints_that_ultralytics_predicts(tmp_path):
+    from ultralytics.nn.tasks import PoseModel
+
+    image, theirs = untrained(PoseModel, "pose", path := tmp_path / "pose.pt")
+    place, box = whole_box(theirs)
+    ours = YoloPose(TorchBundle(export_yolo_pose, path, "cpu")).pose_in(image, box)
+    assert ours.keypoints == pytest.approx(theirs.keypoints.data[place].numpy(), abs=0.05)
 
 
 @pytest.mark.usefixtures("quiet_ultralytics")

@@ -22,6 +22,11 @@ _KINDS = {
 }
 CAPTIONS = {kind: wordings.split(", ") for kind, wordings in _KINDS.items()}
 """How the matcher is asked about each kind."""
+OVERHEAD = {"sky", "cloud", "ceiling"}
+UNDERFOOT = {"water", "grass", "sand", "snow", "dirt", "road", "pavement", "floor"}
+INDOORS = {"floor", "ceiling"}
+OUTDOORS = _KINDS.keys() - INDOORS - {"wall"}
+SETTINGS = ("a photo taken indoors, in a room.", "a photo taken outdoors, in the open air.")
 OTHER_THINGS = (
     "a person", "people", "an animal", "a vehicle", "furniture", "a table", "food", "a window", "a door", "a fence",
     "a sign", "an object", "an appliance", "fabric",

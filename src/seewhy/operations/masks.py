@@ -18,11 +18,14 @@ from seewhy.language.regions import kinds_of_region
 from seewhy.media.images import Picture
 from seewhy.models.roles import SEGMENTER
 from seewhy.operations.objects import members_in
+from seewhy.operations.pose import marks_of
 from seewhy.scene import outlines, regions
 from seewhy.scene.perception import Perception
 
 _RELIABILITY, _REGION_RELIABILITY = 0.85, 0.6
 _LEAST_OVERLAP = 0.02
+_WIDEST_CONTACT = 0.012
+"""As a share of the picture's longer side."""
 
 
 def _outline(perception: Perception, picture: Picture, region: Region) -> Array:
@@ -50,6 +53,18 @@ def chance_of_overlap(call: Call, a: Region, b: Region) -> float:
     first, second = _mask(call, a), _mask(call, b)
     covered = max(outlines.covered_share(first, second), outlines.covered_share(second, first))
     return sigmoid(200 * (covered - _LEAST_OVERLAP))
+
+
+def chance_of_meeting(call: Call, a: Region, b: Region) -> float:
+    """Gives the chance that two objects' outlines meet in the picture."""
+    gap = outlines.gap(call.look(_outline, a), call.look(_outline, b))
+    return sigmoid(400 * (_WIDEST_CONTACT - gap))
+
+
+def show_outlines(call: Call, shown: Sequence[Region]) -> None:
+    """Puts its outline on each of the step's boxes that is one of these."""
+    for mark, region in marks_of(call, shown) if call.sample.index == 0 else ():
+        mark["outline"] = polygons(call.look(_outline, region), call.picture(region).box[2:])
 
 
 @operation("ImagePatch", role=SEGMENTER, reliability=_RELIABILITY, style="plain")

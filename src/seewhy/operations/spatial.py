@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
 
 from seewhy.api.terms import Edge, Order, Relation, Side
 from seewhy.core.boxes import Region
-from seewhy.core.errors import NotFoundError, OutOfReachError, ProgramError
+from seewhy.core.errors import ModelError, NotFoundError, OutOfReachError, ProgramError
 from seewhy.execution.call import Call
+from seewhy.execution.looks import UnaffordableError
 from seewhy.execution.operation import Regions, operation
 from seewhy.models.roles import DEPTH
 from seewhy.operations import masks, viewpoints
 from seewhy.scene import drawings, layout
+
+_DOUBTFUL = 0.1
 
 
 def _depth_of(call: Call, region: Region) -> layout.Depth:
@@ -39,7 +43,12 @@ def _chance(call: Call, relation: str, a: Region, b: Region) -> float:
         return masks.chance_of_overlap(call, a, b)
     if relation in viewpoints.RELATIONS:
         return viewpoints.chance_of_relation(call, relation, a, b)
-    return layout.relation_chance(relation, a.box, b.box, None if call.is_drawing(a) else _depth_of(call, a))
+    depth = None if call.is_drawing(a) else _depth_of(call, a)
+    chance = layout.relation_chance(relation, a.box, b.box, depth)
+    if relation == "touching" and depth and _DOUBTFUL < chance < 1 - _DOUBTFUL:
+        with suppress(ModelError, UnaffordableError):
+            return masks.chance_of_meeting(call, a, b) * layout.chance_of_like_depth(a.box, b.box, depth)
+    return chance
 
 
 def _related(
@@ -55,6 +64,8 @@ def _related(
     kept = call.sift(regions, chances, relation, [other.name for other in others[:1]], must_fit=must_fit)
     if relation in viewpoints.RELATIONS and others:
         viewpoints.show_facings(call, regions)
+    if relation == "overlapping":
+        masks.show_outlines(call, [regions[place] for place in kept])
     return kept
 
 

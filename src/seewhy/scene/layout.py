@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 from seewhy.core.boxes import Box, area, centre, share_inside
 from seewhy.core.odds import sigmoid
@@ -43,15 +44,21 @@ def _separation(a: Box, b: Box) -> float:
     return math.hypot(max(_gap(a, b, 0), 0), max(_gap(a, b, 1), 0)) / max((area(a) * area(b)) ** 0.25, 1)
 
 
+def _further_back(a: Box, b: Box, depth: Depth | None) -> float:
+    return math.log(max(depth(b), 1e-6) / max(depth(a), 1e-6)) if depth else 0.0
+
+
+def chance_of_like_depth(a: Box, b: Box, depth: Depth) -> float:
+    """Gives the chance that two things are near enough in depth to touch."""
+    return sigmoid(3 - 7 * abs(_further_back(a, b, depth)))
+
+
 def relation_chance(relation: str, a: Box, b: Box, depth: Depth | None) -> float:
     """Gives the chance that `a` stands in the relation to `b`. `depth` is None for a flat drawing."""
     if relation in _CONVERSES:
         relation, a, b = _CONVERSES[relation], b, a
     in_contact = sigmoid(3 - 60 * _separation(a, b))
-
-    def further_back() -> float:
-        return math.log(max(depth(b), 1e-6) / max(depth(a), 1e-6)) if depth else 0.0
-
+    further_back = partial(_further_back, a, b, depth)
     match relation:
         case "left of":
             return _precedes(a, b, 0)
@@ -70,7 +77,7 @@ def relation_chance(relation: str, a: Box, b: Box, depth: Depth | None) -> float
             return in_contact * supported * higher * sigmoid(2 * math.log(2.5 * max(area(b), 1) / max(area(a), 1)) + 1)
         case "touching" if depth:
             overlap = max(share_inside(a, b), share_inside(b, a))
-            return in_contact * sigmoid(8 * overlap - 0.5) * (sigmoid(3 - 7 * abs(further_back())) if overlap else 1)
+            return in_contact * sigmoid(8 * overlap - 0.5) * (chance_of_like_depth(a, b, depth) if overlap else 1)
         case "touching":
             return sigmoid(6 - 60 * _separation(a, b))
         case "near" | "far from":

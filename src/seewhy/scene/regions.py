@@ -6,9 +6,9 @@ import numpy as np
 from PIL import Image
 
 from seewhy.core.arrays import Array
-from seewhy.core.odds import softmax
+from seewhy.core.odds import sigmoid, softmax
+from seewhy.language import regions as words
 from seewhy.language.descriptions import photo_of
-from seewhy.language.regions import CAPTIONS, OTHER_THINGS
 from seewhy.media.images import Picture
 from seewhy.models.roles import MATCHER, SEGMENTER, Matcher, Segmenter
 from seewhy.pragmatics.color_names import everyday_probabilities
@@ -18,6 +18,8 @@ from seewhy.scene.perception import Perception
 _SIDE = 160
 _MOST_PROMPTS = 24
 _LEAST_PART = 0.008
+_SHARPNESS = 2
+"""Of the choice among kinds, so that the likeliest usually has more than half of the chance."""
 
 
 def _divided(perception: Perception, picture: Picture, segmenter: Segmenter) -> Array:
@@ -49,17 +51,29 @@ def _embedding(picture: Picture, part: Array, matcher: Matcher) -> Array:
     return matcher.embed_image(Image.composite(pixels, Image.new("RGB", mask.size, mean), mask).crop(mask.getbbox()))
 
 
+def _plausibility(kind: str, part: Array, indoors: float) -> float:
+    """Weighs a kind by where the part lies, since a patch of plain colour looks like many things."""
+    rows = np.nonzero(part)[0] / _SIDE
+    is_high = sigmoid(12 * (0.4 - rows.mean()))
+    setting = indoors if kind in words.INDOORS else 1 - indoors if kind in words.OUTDOORS else 1.0
+    if kind in words.OVERHEAD:
+        return (0.05 + setting) * (0.02 + is_high) * (5 if rows.min() < 0.03 else 0.5)
+    return (0.05 + setting) * (1.1 - is_high if kind in words.UNDERFOOT else 1)
+
+
 def parts_and_chances(perception: Perception, picture: Picture, kinds: list[str]) -> tuple[Array, list[float]]:
     """Gives the picture's parts, numbered from 1, and for each number from 0 the chance that it is of those kinds."""
     parts = perception.once(SEGMENTER, ("parts", picture.digest), partial(_divided, perception, picture))
-    captions = [(kind in kinds, words) for kind, wordings in CAPTIONS.items() for words in wordings]
-    is_wanted, wordings = zip(*captions, *((False, words) for words in OTHER_THINGS), strict=True)
-    texts = np.stack([perception.text_embedding(photo_of(words)) for words in wordings])
+    indoors = float(softmax(perception.match(picture, picture.box, words.SETTINGS))[0])
+    captions = words.CAPTIONS | {other: [other] for other in words.OTHER_THINGS}
+    texts = [np.stack([perception.text_embedding(photo_of(one)) for one in captions[kind]]) for kind in captions]
     chances = [0.0]
     for number in range(1, int(parts.max()) + 1):
-        key = ("part", perception.model(SEGMENTER).identity, picture.digest, number)
-        embedding = perception.once(MATCHER, key, partial(_embedding, picture, parts == number))
-        chances.append(float(softmax(texts @ embedding) @ is_wanted))
+        key, part = ("part", perception.model(SEGMENTER).identity, picture.digest, number), parts == number
+        embedding = perception.once(MATCHER, key, partial(_embedding, picture, part))
+        matched = np.array([np.logaddexp.reduce(wordings @ embedding) for wordings in texts])
+        log_odds = matched + np.log([_plausibility(kind, part, indoors) for kind in captions])
+        chances.append(float(softmax(_SHARPNESS * log_odds) @ [kind in kinds for kind in captions]))
     return parts, chances
 
 
