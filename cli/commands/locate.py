@@ -6,9 +6,11 @@ from typing import Annotated, Literal, NoReturn
 
 import typer
 
+from seewhy.batch.folders import of_stills
 from seewhy.core.errors import InputError
 from seewhy.core.request import Request
 from seewhy.core.result import Result
+from seewhy.media.formats import IMAGE_ENDINGS
 from seewhy.media.walking import is_own_stream
 from seewhy.reports.trace import counted, printable
 from seewhy.settings import Settings
@@ -105,17 +107,16 @@ def _locate_all(
     *,
     as_json: bool,
 ) -> NoReturn:
-    found, writer, results, matches, failures = walk(paths), None, [], 0, 0
+    found = walk(paths, IMAGE_ENDINGS) if export else walk(paths)
+    writer, results, matches, failures = None, [], 0, 0
     if export and output:
         from seewhy.library.exporting import EXPORTS
 
         if any(map(is_own_stream, paths)):
             raise InputError("a data set is made of files, not of a pipe")
         writer = EXPORTS[export](output, paths)
-    for result in each_result(settings, found, expression, task="locate_all", options=options):
-        if writer and "video" in result.details:
-            note(f"{result.images[0]}: left out, since a data set holds pictures and this is a video")
-            continue
+    answered = each_result(settings, found, expression, task="locate_all", options=options)
+    for result in of_stills(answered, found) if writer else answered:
         matches, failures = matches + len(result.boxes), failures + bool(result.error)
         if as_json:
             print_json(result.to_dict())

@@ -77,7 +77,7 @@ class SamSegmenter:
 
     def masks_at(self, encoded: Sequence[Array], shares: tuple[float, float]) -> list[tuple[Array, float]]:
         masks, qualities = self._decode(encoded, shares, [_POINT])
-        return list(zip(masks[1:] + _LENIENCE, qualities[1:].tolist(), strict=True))
+        return list(zip(masks[1:], qualities[1:].tolist(), strict=True))
 
 
 BACKEND = Backend(

@@ -172,7 +172,7 @@ def best_image_match(
     if call.is_referring:
         if matched.max() < _LEAST_MATCH:
             call.show("none fits", list_patches, [sigmoid(value) for value in matched], [])
-            raise NotFoundError(f"nothing that the detector knows looks like {texts[0]!r}")
+            raise NotFoundError(f"no object was found that looks like {texts[0]!r}")
         matched = matched + _PROMINENCE * np.log([salience(region) + 1e-9 for region in list_patches])
     chances = softmax(matched).tolist()
     place = call.sample.choose(chances, texts)

@@ -9,7 +9,7 @@ from seewhy.core.arrays import Array
 from seewhy.core.odds import sigmoid, softmax
 from seewhy.language import regions as words
 from seewhy.language.descriptions import photo_of
-from seewhy.media.images import Picture
+from seewhy.media.images import Picture, digest_of
 from seewhy.models.roles import MATCHER, SEGMENTER, Matcher, Segmenter
 from seewhy.pragmatics.color_names import everyday_probabilities
 from seewhy.scene import outlines
@@ -69,7 +69,8 @@ def parts_and_chances(perception: Perception, picture: Picture, kinds: list[str]
     texts = [np.stack([perception.text_embedding(photo_of(one)) for one in captions[kind]]) for kind in captions]
     chances = [0.0]
     for number in range(1, int(parts.max()) + 1):
-        key, part = ("part", perception.model(SEGMENTER).identity, picture.digest, number), parts == number
+        part = parts == number
+        key = ("part", picture.digest, digest_of(part.tobytes()))
         embedding = perception.once(MATCHER, key, partial(_embedding, picture, part))
         matched = np.array([np.logaddexp.reduce(wordings @ embedding) for wordings in texts])
         log_odds = matched + np.log([_plausibility(kind, part, indoors) for kind in captions])

@@ -30,7 +30,7 @@ def _locate(context: RunContext, expression: Question, result: Result) -> None:
         raise NotFoundError(f"nothing matches: {error.reason}") from None
     regions = outcome.execution.regions
     if context.request.program is None and not regions:
-        raise ProgramError(f"it returned {outcome.execution.answer[:40]!r} where the question calls for a patch")
+        raise ProgramError(f"the program gave {outcome.execution.answer[:40]!r} instead of an object; name one to find")
     answering.take_program_answer(scoring.program_candidate(outcome, plan), outcome, result)
     outlining.add_masks(context, _rank_matches(outcome, result) if len(regions) == 1 else regions, result)
 
