@@ -13,6 +13,7 @@ from seewhy.scene import candidates, presence
 from seewhy.scene.objects import objects_of
 from training.common import coco_photos, fit_logistic, json_lines, save
 
+_WEIGHED = ("detector", "wider", "finder")
 _MOST_LABELLED = 12
 """Beyond about this many, COCO boxes a crowd as one."""
 _PLAIN_COUNT = re.compile(
@@ -66,7 +67,7 @@ def fit(engine: Engine, pairs: list[Pair]) -> None:
     for number, pair in enumerate(sorted(pairs, key=lambda pair: pair.photo.name)):
         picture = open_picture(pair.photo)
         found = objects_of(perception, picture, pair.noun)
-        searches = [(found.method, found.best_chance)] * (found.method != "drawing" and bool(found.boxes))
+        searches = [(found.method, found.best_chance)] * (found.method in _WEIGHED and bool(found.boxes))
         if pair.source == "coco" and number % 3 == 0:  # These stand in for the finder's own nouns, which are few.
             searches.append(("finder", candidates.chance_by_name(perception, picture, found.noun)))
         for method, chance in searches:

@@ -49,7 +49,9 @@ def crowd_of(perception: Perception, picture: Picture, noun: str, outnumbering: 
     found, count = _counted(perception, picture, noun, 1)
     if count <= outnumbering or (found.scores > _MUCH_ALIKE).sum() < FEWEST:
         return []
-    identity = _chance_of_identity(perception, picture, in_pixels(found.shares_xyxy[count // 2], picture.box), noun)
+    near = _surroundings(in_pixels(found.shares_xyxy[count // 2], picture.box), picture)
+    # If some are known to be there, a view of the whole says nothing about the rest.
+    identity = _chance_of_identity(perception, picture, [near] if outnumbering else [picture.box, near], noun)
     for tiles_a_side in range(2, _MOST_TILES_A_SIDE + 1):
         looks_so_far = (tiles_a_side - 1) ** 2
         are_small = np.median(found.areas[:count]) * looks_so_far < _TOO_SMALL_FOR_ONE_LOOK
@@ -94,11 +96,14 @@ def _apart(found: Detections) -> Detections:
     return found.first_of_each(is_inside | (ious(boxes, boxes) > _SAME_IOU))
 
 
-def _chance_of_identity(perception: Perception, picture: Picture, member: Box, noun: str) -> float:
-    """Judges whether a crowd is of this noun, from afar and from near, since a finder offers any crowd for any noun."""
+def _surroundings(member: Box, picture: Picture) -> Box:
     x0, y0, x1, y1 = member
-    near = (max(2 * x0 - x1, 0), max(2 * y0 - y1, 0), min(2 * x1 - x0, picture.width), min(2 * y1 - y0, picture.height))
-    opinions, views = {}, (picture.box, near)
+    return max(2 * x0 - x1, 0), max(2 * y0 - y1, 0), min(2 * x1 - x0, picture.width), min(2 * y1 - y0, picture.height)
+
+
+def _chance_of_identity(perception: Perception, picture: Picture, views: list[Box], noun: str) -> float:
+    """Judges whether a crowd is of this noun, since a finder offers any crowd for any noun."""
+    opinions = {}
     with suppress(ModelError):
         answers = [asking.chance_of_yes(perception, picture, box, f"Are these {plural(noun)}?") for box in views]
         opinions["answerer"] = float(np.mean([logit(chance, 0.002) for chance in answers]))

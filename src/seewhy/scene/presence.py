@@ -16,10 +16,8 @@ SURE = 0.8
 _FAINTEST = {"detector": 0.02, "narrower": 0.05}
 """Below this chance, the detector rules its class out by itself. A finder's silence proves nothing."""
 _FIRMEST_OPINIONS = (0.05, 0.95)
-_UNFITTED = {
-    DETECTOR.name: {"bias": 0.0, "box": 1.0, "answerer": 0.6},
-    FINDER.name: {"bias": -0.5, "box": 0.5, "answerer": 1.0},
-}
+_TRUSTING_THE_BOX = {"bias": 0.0, "box": 1.0, "answerer": 0.6}
+_TRUSTING_THE_ANSWERER = {"bias": -0.5, "box": 0.5, "answerer": 1.0}
 
 
 def is_doubted(method: str, best_chance: float) -> bool:
@@ -36,7 +34,16 @@ def features(best_chance: float, answerers_chance: float = 0.5) -> dict[str, flo
 
 def witnesses(perception: Perception, method: str) -> str:
     """Names the two models whose opinions are weighed."""
-    return f"{perception.model(DETECTOR if method in _FAINTEST else FINDER).name} and {perception.model(ANSWERER).name}"
+    return (
+        f"{perception.model(DETECTOR if method == 'detector' else FINDER).name} and {perception.model(ANSWERER).name}"
+    )
+
+
+def _weights(perception: Perception, method: str) -> dict[str, float]:
+    if method == "narrower":  # Its chance is the crop's, which the detector's fit would flatter.
+        return _TRUSTING_THE_BOX
+    unfitted = _TRUSTING_THE_BOX if method == "detector" else _TRUSTING_THE_ANSWERER
+    return fitted.load_json("presence").get(witnesses(perception, method), unfitted)
 
 
 def chance_of_any(perception: Perception, picture: Picture, noun: str, method: str, best_chance: float) -> float:
@@ -44,8 +51,7 @@ def chance_of_any(perception: Perception, picture: Picture, noun: str, method: s
     if not is_doubted(method, best_chance):
         return best_chance
     try:
-        unfitted = _UNFITTED[DETECTOR.name if method in _FAINTEST else FINDER.name]
-        weights = fitted.load_json("presence").get(witnesses(perception, method), unfitted)
+        weights = _weights(perception, method)
         if_denied, if_affirmed = (predict(weights, features(best_chance, seen)) for seen in _FIRMEST_OPINIONS)
         if method in _FAINTEST and not if_denied < 0.5 <= if_affirmed:
             return predict(weights, features(best_chance))
