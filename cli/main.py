@@ -24,7 +24,7 @@ _PANELS = {
     "Folders": ("search", "filter", "table", "index"),
     "See why": ("show", "edit", "history", "corrections"),
     "Programs": ("plan", "check", "run", "mcp"),
-    "Point and describe": ("locate", "describe", "classify", "color", "game"),
+    "Point and describe": ("locate", "describe", "classify", "color", "game", "route"),
     "Set-up": ("models", "doctor", "worker"),
 }
 _COMMANDS = {name: panel for panel, names in _PANELS.items() for name in names}

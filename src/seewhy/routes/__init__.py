@@ -1,0 +1,1 @@
+"""Following and giving directions on a map of halls."""
