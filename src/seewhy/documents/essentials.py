@@ -15,6 +15,12 @@ from seewhy.language import documents, labels
 _HEAD_ROWS, _LEAST_ROWS = 12, 3
 
 
+def of(layout: Layout) -> dict[str, str]:
+    """Gives the texts of those that the page has."""
+    found = {"title": title(layout), "issuer": issuer(layout), "total": total(layout, "total")}
+    return {name: one.value.text for name, one in found.items() if one}
+
+
 def _is_wordy(cell: Cell) -> bool:
     letters = len(re.findall(r"[^\W\d_]", cell.text))
     return cell.score >= 0.8 and letters >= 3 and letters > 0.55 * len(cell.text.replace(" ", ""))

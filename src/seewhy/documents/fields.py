@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, takewhile
 
-from seewhy.documents import marks
+from seewhy.documents import controls, marks
 from seewhy.documents.labelling import Mention, mentions
 from seewhy.documents.layout import Cell, Found, Layout, joined
 from seewhy.language import labels, values
@@ -54,7 +54,8 @@ def values_at(layout: Layout, mention: Mention, kind: Kind) -> Iterator[Found]:
         yield from (Found(value, label, 0.8 * mention.fit_so_far) for value in filter(None, [_typed(rest, kind)]))
     if colon and inline and not values.is_only_currency(inline.text):
         return
-    if kind in ("text", "number") and (count := count_before(mention)):
+    is_priced = kind == "text" and any(other.values("amount") for other in layout.right_of(cell))
+    if kind in ("text", "number") and not is_priced and (count := count_before(mention)):
         yield Found(count, label, 0.9 * mention.weight)
         return
     is_prose = len(mention.before + mention.after) > _WORDS_OF_A_LABEL or re.search(r" \S+ \S+ \w{3,}\.$", cell.text)
@@ -174,8 +175,7 @@ def _completed(layout: Layout, cell: Cell, value: Cell, kind: Kind) -> Cell:
     """Adds the further lines of an address; of options with tick boxes, gives the one that is ticked."""
     if kind == "address":
         return address_from(layout, cell, value)
-    options = [value, *layout.right_of(cell)[:5]]
-    return (kind == "text" and marks.ticked_among(layout, options)) or value
+    return (kind == "text" and controls.ticked_among(layout, cell, value)) or value
 
 
 def address_from(layout: Layout, cell: Cell, first_line: Cell) -> Cell:

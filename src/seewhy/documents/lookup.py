@@ -1,27 +1,21 @@
 """Answers from one page: by its chart, its tables or its fields, whichever holds the label."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from seewhy.documents import charts, essentials, fields, states, tables, unlabelled
 from seewhy.documents.charts import choosing
 from seewhy.documents.charts.points import Point
-from seewhy.documents.labelling import item_mentions, mentions
+from seewhy.documents.labelling import mentions
 from seewhy.documents.layout import Found, Layout
 from seewhy.language import documents, labels, values
 
 _LEAST_CHANCE, _FAIR, _CLEAR = 0.42, 0.55, 0.75
-_LONGEST_LABEL = 5
 _KINDS_LISTED = ("date", "time", "email", "phone", "website", "id")
 
 
 def _best(*found: Found | None) -> Found | None:
     return max((one for one in found if one and one.chance >= _LEAST_CHANCE), key=lambda one: one.chance, default=None)
-
-
-def _scaled(found: Found | None, factor: float) -> Found | None:
-    return _best(found and replace(found, chance=found.chance * factor))
 
 
 @dataclass(frozen=True)
@@ -51,19 +45,7 @@ class Lookup:
         is_quantity = labels.concept_of(column) == "quantity"
         together = [one for one in fields.candidates(layout, f"{label} {column}")[:1] if one.chance > 0.7]
         typed = [] if kind == "text" or is_quantity else fields.candidates(layout, label, kind)[:1]
-        if found := _best(
-            *together, *(one for one in typed if one.chance > _FAIR), tables.in_row(layout, label, column)
-        ):
-            return found
-        if is_quantity:
-            return None
-        if found := tables.under_heading(layout, label, kind):
-            return found
-        if not item_mentions(layout, label):
-            # "When is the concert?", of its ticket.
-            return _scaled(self._field(column), 0.8) if documents.names_an_occasion(label) else None
-        only = row[0] if kind != "amount" and len(row := tables.row(layout, label)) == 1 else None
-        return _scaled(only, 0.9) or _scaled(self._field(column), 0.6) or _scaled(self._field(label), 0.7)
+        return _best(*together, *(one for one in typed if one.chance > _FAIR), tables.in_row(layout, label, column))
 
     def _field(self, label: str) -> Found | None:
         layout, kind = self.layout, labels.kind_of(label)
@@ -83,29 +65,14 @@ class Lookup:
         if kind == "date" and "date" not in label:  # What starts or is due may do so at a time of day.
             found = _best(found, *fields.candidates(layout, label, "time")[:1])
         found = _best(found, *unlabelled.candidates(layout, label))
-        if concept == "amount due":
-            return _best(found, essentials.total(layout, "total"))
-        return found if found and found.chance > _FAIR else _best(found, *self._loosely(label, kind))
+        if concept == "amount due" and not found and (total := essentials.total(layout, "total")):
+            return replace(total, chance=min(total.chance, _CLEAR))
+        return found
 
     def _is_a_stop(self, found: Found) -> bool:
         """Tells the "From" of a journey from that of an invoice."""
         is_from = found.label and labels.concept_of(found.label.text) in ("sender", "origin")
         return bool(is_from and documents.JOURNEY & set(labels.stems_of(self.layout.text)))
-
-    def _loosely(self, label: str, kind: values.Kind) -> Iterator[Found | None]:
-        """Tries the label's words as a row and a column, or leaves out those at one end."""
-        words = label.split()
-        for cut in range(1, len(words) if len(words) <= _LONGEST_LABEL else 0):
-            first, last = " ".join(words[:cut]), " ".join(words[cut:])
-            yield _scaled(tables.cell_at(self.layout, first, last) or tables.cell_at(self.layout, last, first), 0.9)
-            for kept, dropped in ((last, first), (first, last)):
-                if labels.concept_of(label) or set(labels.stems_of(kept)) <= labels.GENERIC - labels.stem_set("name"):
-                    continue
-                for found in fields.candidates(self.layout, kept, kind)[:1]:
-                    is_said = set(labels.stems_of(dropped)) <= set(labels.stems_of(found.value.text))
-                    is_typed = kept is first and labels.kind_of(dropped) == kind != "text"
-                    if is_said or is_typed or kept is last or not mentions(self.layout, dropped):
-                        yield _scaled(found, 0.8 if is_said or is_typed else 0.6)
 
     def values(self, label: str) -> list[Found]:
         """Gives a column, a row, or all the values of a kind."""

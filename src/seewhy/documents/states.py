@@ -2,7 +2,7 @@
 
 import re
 
-from seewhy.documents import marks, phrases
+from seewhy.documents import controls, phrases
 from seewhy.documents.labelling import item_mentions
 from seewhy.documents.layout import Cell, Found, Layout, Word, joined
 from seewhy.language import documents, labels, values
@@ -15,7 +15,7 @@ Told = tuple[frozenset[str], Found]
 def switch_of(layout: Layout, label: str) -> Found | None:
     """Reads the switch or tick box of a label as "on" or "off"."""
     for mention in item_mentions(layout, label)[:3]:
-        if (is_on := marks.is_switched_on(layout, mention.cell, mention.words)) is not None:
+        if (is_on := controls.is_switched_on(layout, mention.cell, mention.words)) is not None:
             drawn = Word("on" if is_on else "off", mention.cell.box, mention.cell.shown)
             return Found(Cell((drawn,), 1.0), mention.words, 0.8 * mention.weight)
     return None

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from seewhy.documents.fields import count_before
 from seewhy.documents.labelling import Mention, item_mentions
@@ -73,15 +72,6 @@ def cell_at(layout: Layout, row_label: str, column: str) -> Found | None:
                     chance = (0.5 + 0.5 * mention.fit) * mention.weight * (0.4 + 0.6 * heading.fit) - distance
                     found.append(Found(value, mention.cell, min(chance, 0.97)))
     return max(found, key=lambda one: one.chance, default=None)
-
-
-def under_heading(layout: Layout, label: str, kind: values.Kind) -> Found | None:
-    """Gives the first price, date or the like under a name, as on cards that stand side by side."""
-    for heading in _headings(layout, label):
-        cells = (_in_column(layout, heading, row) for row in islice(_body(layout, heading.cell), 3))
-        if typed := [value for cell in cells if cell for value in cell.values(kind)]:
-            return Found(typed[0], heading.cell, 0.75 * heading.weight)
-    return None
 
 
 def _with_its_figures(layout: Layout, name: Cell) -> list[Cell]:

@@ -33,6 +33,8 @@ _STATE = re.compile(rf"\b(not (?:yet |been )*)?({'|'.join(sorted(_STATES.values(
 _ONLY_ALONE = ("on", "no", "yes", "ok", "off", "late", "done", "true", "false")
 """In a sentence these tell a state only at its end."""
 
+ESSENTIALS = ("total", "issuer", "title", "date")
+"""The labels whose values are told by the whole page, and need no label on it."""
 SUMMARY = stem_set("total subtotal summe gesamt zwischensumme totale totaal jumlah balance net netto 合計 合计 小計")
 """Stems that mark the end of a list of items."""
 NOT_THE_TOTAL = stem_set("subtotal quantity item saving saved discount excluding before points change tendered weight")

@@ -49,7 +49,7 @@ def _pattern(kind: str) -> re.Pattern[str]:
     english, any_month = _month_names("en"), "|".join(map(_month_names, _LANGUAGES))
     day, year = r"(?:[12]\d|3[01]|0?[1-9])", r"(?:19|20)\d\d"
     return re.compile(
-        rf"(?<!\d)(?<!\d[/.-]){day}(?P<mark>[/.-]){day}(?P=mark)(?:{year}|\d\d(?![\d/]|[.-]\d))"
+        rf"(?<!\d)(?<!\d[/.-]){day}(?P<mark>[/.-]){day}(?P=mark)(?:{year}|\d\d(?![\d/]|[.-]\d)|\d\d(?=\d\d:\d\d))"
         rf"|(?<!\d){year}[/.年-](?:1[0-2]|0?[1-9])[/.月-]{day}日?(?!\d(?!\d:))"
         rf"|(?<![\d:.]){day}(?:st|nd|rd|th|er|\.)?[ /-]?(?:of |de )?"
         rf"(?:(?:{any_month})\.?,?[ /-]?(?:de )?(?:{year}|\d\d(?![\d:.]))|(?:{english})\b)"

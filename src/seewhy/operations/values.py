@@ -9,17 +9,24 @@ from functools import partial
 from typing import NamedTuple
 
 from seewhy.core.boxes import Region
-from seewhy.core.errors import NotFoundError
+from seewhy.core.errors import ModelError, NotFoundError
+from seewhy.core.request import Progress
 from seewhy.documents.layout import Found, Layout
 from seewhy.documents.lookup import Lookup
 from seewhy.execution.call import Call
 from seewhy.execution.operation import operation
 from seewhy.language import labels, values
+from seewhy.language.answers import normalised
+from seewhy.language.asked import question_for
+from seewhy.language.documents import ESSENTIALS
 from seewhy.models.roles import TEXT
 from seewhy.operations.text import check_script, layouts_of, region_of, show
+from seewhy.scene import page_answers
+from seewhy.scene.page_answers import PageReader
 
 _GOOD_ENOUGH = 0.8
 """No further page is read after a match this good."""
+_LIKELY, _WORTH_GIVING = 0.5, 0.2
 
 
 class _Read(NamedTuple):
@@ -48,24 +55,72 @@ def _on_each_page(call: Call, patch: Region, look: Callable[[Lookup], list[Found
         yield [_as_read(one, layout, patch) for one in found]
 
 
-def _one(call: Call, patch: Region, look: Callable[[Lookup], Found | None], *words: str | None) -> _Read:
+def _by_its_label(call: Call, patch: Region, look: Callable[[Lookup], Found | None], label: str) -> _Read | None:
     """Gives the first good match on any page, or else the best. A total is the last, since pages may carry one over."""
-    is_a_total = labels.concept_of(words[0] or "") in ("total", "amount due")
+    best, is_a_total = None, labels.concept_of(label) in ("total", "amount due")
+    for found in _on_each_page(call, patch, lambda lookup: list(filter(None, [look(lookup)]))):
+        if found and (not best or found[0].chance + (0.1 if is_a_total else -0.1) > best.chance):
+            best = found[0]
+        if best and best.chance >= _GOOD_ENOUGH and not is_a_total:
+            break
+    return best
 
-    def search() -> _Read | None:
-        best = None
-        for found in _on_each_page(call, patch, lambda lookup: list(filter(None, [look(lookup)]))):
-            if found and (not best or found[0].chance + (0.1 if is_a_total else -0.1) > best.chance):
-                best = found[0]
-            if best and best.chance >= _GOOD_ENOUGH and not is_a_total:
+
+def _by_meaning(
+    call: Call, patch: Region, question: str, ask: Callable[[PageReader, str], Found | None]
+) -> _Read | None:
+    reads = []
+    for reader in page_answers.readers(call.perception, call.picture(patch), patch.box, question):
+        check_script(call, reader.layout)
+        if found := ask(reader, question):
+            reads.append(_as_read(found, reader.layout, patch))
+            if found.chance >= _GOOD_ENOUGH:
                 break
-        return best
+    return max(reads, key=lambda read: read.chance, default=None)
 
-    if not (best := call.once((call.step["operation"], patch, *words), search, 0)):
-        raise NotFoundError(f"nothing could be read for {' and '.join(repr(word) for word in words if word)}")
+
+def _with_a_second_opinion(call: Call, patch: Region, label: str, column: str | None) -> _Read | None:
+    """Looks a value up by its label. On a document, a doubtful match or none is put to the models as a question."""
+    labelled, picture = (
+        _by_its_label(call, patch, lambda lookup: lookup.value(label, column), label),
+        call.picture(patch),
+    )
+    if labelled and (labelled.chance >= _GOOD_ENOUGH or (not column and labels.concept_of(label) in ESSENTIALS)):
+        return labelled
+    if not page_answers.is_worded(call.perception, picture):
+        return labelled
+    try:
+        meant = _by_meaning(call, patch, question_for(label, column), PageReader.answer)
+    except ModelError as error:
+        call.perception.listener(Progress(f"Labels were matched only by their spelling: {error}", note=True))
+        return labelled
+    if labelled and meant and normalised(labelled.text) == normalised(meant.text):
+        return max(labelled, meant, key=lambda read: read.chance)
+    if meant and meant.chance >= _LIKELY:
+        return meant
+    return labelled and labelled._replace(chance=labelled.chance / 2)
+
+
+def _shown(call: Call, key: tuple[object, ...], search: Callable[[], _Read | None], missing: str) -> _Read:
+    call.rests_on("text")
+    if not (best := call.once((call.step["operation"], *key), search, 0)):
+        raise NotFoundError(missing)
     call.rests_on("text", best.chance)
     show(call, best.text, best.regions)
     return best
+
+
+def _unread(*words: str | None) -> str:
+    return f"nothing could be read for {' and '.join(repr(word) for word in words if word)}"
+
+
+def _value(call: Call, patch: Region, label: str, column: str | None = None) -> _Read:
+    search = partial(_with_a_second_opinion, call, patch, label, column)
+    return _shown(call, (patch, label, column), search, _unread(label, column))
+
+
+def _one(call: Call, patch: Region, look: Callable[[Lookup], Found | None], *words: str) -> _Read:
+    return _shown(call, (patch, *words), partial(_by_its_label, call, patch, look, words[0]), _unread(*words))
 
 
 def _all(call: Call, patch: Region, look: Callable[[Lookup], list[Found]], label: str | None) -> list[_Read]:
@@ -87,13 +142,13 @@ def _entries(call: Call, patch: Region, column: str | None) -> list[_Read]:
 @operation("ImagePatch", role=TEXT, style="found")
 def read_value(call: Call, patch: Region, label: str, column: str | None = None) -> str:
     """The text beside or under a label, or in its row and that column; "date", "issuer" and "title" need no label."""
-    return _one(call, patch, lambda lookup: lookup.value(label, column), label, column).text
+    return _value(call, patch, label, column).text
 
 
 @operation("ImagePatch", role=TEXT, style="found")
 def read_number(call: Call, patch: Region, label: str, column: str | None = None) -> float:
     """The same value as a number. On a chart it is the label's printed value, or else is measured."""
-    read = _one(call, patch, lambda lookup: lookup.value(label, column), label, column)
+    read = _value(call, patch, label, column)
     if read.number is None:
         raise NotFoundError(f"the {label} is {read.text!r}, which is no number")
     return read.number
@@ -108,13 +163,29 @@ def value_is(call: Call, patch: Region, label: str, value: str) -> bool:
 
 
 @operation("ImagePatch", role=TEXT, style="found")
+def read_answer(call: Call, patch: Region, question: str) -> str:
+    """The words on the page that answer a question in plain English. It computes nothing, and raises if none fit."""
+
+    def search() -> _Read | None:
+        read = _by_meaning(call, patch, question, PageReader.answer)
+        return read if read and read.chance >= _WORTH_GIVING else None
+
+    return _shown(call, (patch, question), search, "no words on the page answer the question").text
+
+
+@operation("ImagePatch", role=TEXT, style="found")
+def confirms(call: Call, patch: Region, question: str) -> bool:
+    """Whether the page's words, ticks and switches answer a yes/no question with yes."""
+    search = partial(_by_meaning, call, patch, question, PageReader.verdict)
+    read = _shown(call, (patch, question), search, "no text could be read")
+    show(call, f"{'yes' if read.agrees else 'no'}: {f'{read.label} {read.text}'.strip()}", read.regions)
+    return read.agrees
+
+
+@operation("ImagePatch", role=TEXT, style="found")
 def days_between(call: Call, patch: Region, first: str, second: str) -> int:
     """The days from one date to another. Each is a label, or a date written out."""
-    read = {
-        words: _one(call, patch, partial(Lookup.value, label=words), words)
-        for words in (first, second)
-        if not re.search(r"\d", words)
-    }
+    read = {words: _value(call, patch, words) for words in (first, second) if not re.search(r"\d", words)}
     day_first = all(one.day_first for one in read.values())
     texts = [read[words].text if words in read else words for words in (first, second)]
     earlier, later = parts = [values.date_parts(text, day_first) for text in texts]

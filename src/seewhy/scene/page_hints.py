@@ -8,8 +8,9 @@ from seewhy.core.question import Question
 from seewhy.documents import phrases
 from seewhy.documents.lookup import Lookup
 from seewhy.language import documents, labels
+from seewhy.language.asked import asked_in
 from seewhy.media.images import Picture
-from seewhy.media.pages import pages_of
+from seewhy.media.pages import Page, pages_of
 from seewhy.scene import reading
 from seewhy.scene.perception import Perception
 
@@ -26,16 +27,21 @@ class Checked(NamedTuple):
     may_be_reckoned: bool = False
 
 
-def _shared_words(question: Question, text: str) -> int:
-    return len(set(labels.stems_of(question.plain)) & set(labels.stems_of(text)))
+def _shared_words(question: str, text: str) -> int:
+    return len(labels.stem_set(" ".join(asked_in(question).words)) & labels.stem_set(text))
+
+
+def pages_about(perception: Perception, picture: Picture, question: str) -> list[Page]:
+    """Lists the pages by how many of the question's words they have; of equals, the first comes first."""
+    if len(pages := pages_of(picture)) == 1:
+        return pages
+    shared = [_shared_words(question, layout.text) for layout in reading.layouts(perception, picture, picture.box)]
+    return [pages[place] for place in sorted(range(len(pages)), key=lambda place: -shared[place])]
 
 
 def page_about(perception: Perception, picture: Picture, question: Question) -> Picture:
-    """Gives the page that has most of the question's words; of equals, the first."""
-    if len(pages := pages_of(picture)) == 1:
-        return picture
-    shared = [_shared_words(question, layout.text) for layout in reading.layouts(perception, picture, picture.box)]
-    return pages[shared.index(max(shared))].picture()
+    pages = pages_about(perception, picture, question.plain)
+    return picture if len(pages) == 1 else pages[0].picture()
 
 
 def text_hint(perception: Perception, shown: Sequence[tuple[Picture, Box]], question: Question) -> str:
@@ -48,7 +54,7 @@ def text_hint(perception: Perception, shown: Sequence[tuple[Picture, Box]], ques
         layout = reading.layout_of(perception, pages_of(picture)[0], box)
         has_small_print |= any(cell.height < _SMALL_PRINT * (box[3] - box[1]) for cell in layout.cells)
         rows += layout.text.splitlines()
-    shared = [_shared_words(question, row) for row in rows]
+    shared = [_shared_words(question.plain, row) for row in rows]
     kept, room = [], _HINT_CHARACTERS
     for place in sorted(range(len(rows)), key=lambda at: -shared[at] - max(shared[max(at - 1, 0) : at + 2])):
         if (room := room - len(rows[place]) - 1) >= 0:

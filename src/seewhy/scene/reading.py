@@ -21,7 +21,7 @@ from seewhy.models.roles import TEXT, TextReader
 from seewhy.scene.graphics import is_graphic
 from seewhy.scene.perception import Perception
 
-_SURE = 0.8
+_SURE, _LINES_OF_A_PAGE = 0.8, 10
 _PAGE_COVER, _LINES_APART, _MAIN_BLOCK = 0.1, 3, 0.85
 _LONG, _STRIP_WIDTH, _LONGEST_SIDE = 2.5, 1600, 100_000
 """A picture this many times as long as it is wide is always read in strips, at most that wide."""
@@ -56,6 +56,14 @@ def is_a_document(perception: Perception, picture: Picture) -> bool:
     return bool(page.whole.source and page.whole.source.is_a_document) or perception.cache.get(
         ("page", picture.digest), lambda: marks.looks_like_a_page(page.pixels(_strip_length(page) or WORKING_SIDE))
     )
+
+
+def reads_as_a_document(perception: Perception, picture: Picture) -> bool:
+    """Also tells a photo that is full of writing, such as a receipt on a table, which takes reading it."""
+    if is_a_document(perception, picture):
+        return True
+    lines = lines_in(perception, picture, picture.box)
+    return len(lines) >= _LINES_OF_A_PAGE and share_covered(lines, picture) >= _PAGE_COVER / 2
 
 
 def _lines_on(perception: Perception, page: Page, closer: bool) -> list[TextLine]:

@@ -8,6 +8,7 @@ from seewhy.language.documents import arithmetic_asked
 _LEAST_PROBABILITY = 0.04
 _READS = re.compile(r"scene\.(?:read_(?:values?|numbers?|labels)|value_is|days_between|ranked_labels|label_of)\(")
 _LOOKS = re.compile(r"\.(?:find|the|count|exists|bearer|simple_query)\(")
+_LOOKUP = re.compile(r'.*\n.*\n +return scene\.read_(?:value|number)\("([^"]*)"(?:, "([^"]*)")?\)\s*')
 _CONTRARY = {
     "largest": r"min\(|ranked_labels\([^)]*\)\[-|\[:\d\]",
     "smallest": r"max\(|ranked_labels\([^)]*\)\[\d|\[-\d:\]",
@@ -19,6 +20,12 @@ _CONTRARY = {
 
 def only_reads(program: str) -> bool:
     return bool(_READS.search(program)) and not _LOOKS.search(program)
+
+
+def labels_looked_up(program: str) -> list[str] | None:
+    """Gives the label and any column of a program that does no more than look one value up."""
+    found = _LOOKUP.fullmatch(program)
+    return [label for label in found.groups() if label] if found else None
 
 
 def contradicts(program: str | None, question: str) -> bool:

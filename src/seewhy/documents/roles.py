@@ -1,0 +1,24 @@
+"""The two models that understand a page's words."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from seewhy.core.arrays import Array
+from seewhy.models.roles import Role
+
+
+class Extractor(Protocol):
+    def extract(self, question: str, text: str) -> Array:
+        """Gives a row for each token of the text: where it starts and ends, and the chances that the answer does.
+
+        What the chances lack of adding up to one is the chance that the text has no answer.
+        """
+
+
+class Embedder(Protocol):
+    def embed(self, texts: Sequence[str]) -> Array:
+        """Gives a unit vector for each short text. Those of like meaning lie close."""
+
+
+EXTRACTOR = Role[Extractor]("extractor", "finds an answer in a page's text")
+EMBEDDER = Role[Embedder]("embedder", "compares a page's labels by meaning")

@@ -1,0 +1,69 @@
+"""Puts a question to the words on a page, with the models that understand them."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from seewhy.core.arrays import Array
+from seewhy.core.boxes import Box
+from seewhy.documents import answers, charts, claims, entries, essentials
+from seewhy.documents.layout import Found, Layout
+from seewhy.documents.relevance import Contents, Relevance, contents_of
+from seewhy.documents.roles import EMBEDDER, EXTRACTOR
+from seewhy.language.asked import asked_in
+from seewhy.media.images import Picture
+from seewhy.media.pages import Page, pages_of
+from seewhy.scene import reading
+from seewhy.scene.page_hints import pages_about
+from seewhy.scene.perception import Perception
+
+_PAGES_READ, _LEAST_CHARTED = 3, 0.1
+
+
+def _embedded(perception: Perception, key: tuple[str, ...], texts: Sequence[str]) -> Array:
+    return perception.once(EMBEDDER, (*key, *texts), lambda embedder: embedder.embed(texts))
+
+
+class PageReader:
+    def __init__(self, perception: Perception, page: Page, box: Box) -> None:
+        self._perception, self._digest = perception, page.digest
+        self.layout: Layout = reading.layout_of(perception, page, box)
+        key = ("contents", page.digest, tuple(box), perception.model(EMBEDDER).identity)
+        self.contents: Contents = perception.cache.transient(key, self._contents)
+
+    def _contents(self) -> Contents:
+        # With the page's digest in their keys, its words are erased with its runs.
+        embed = partial(_embedded, self._perception, (self._digest,))
+        return contents_of(
+            entries.statements_of(entries.grid_of(self.layout, embed)), essentials.of(self.layout), embed
+        )
+
+    def relevance(self, question: str) -> Relevance:
+        return Relevance(self.contents, asked_in(question), partial(_embedded, self._perception, ()))
+
+    def extract(self, question: str, text: str) -> Array:
+        key = (self._digest, question, text)
+        return self._perception.once(EXTRACTOR, key, lambda extractor: extractor.extract(question, text))
+
+    def answer(self, question: str) -> Found | None:
+        return answers.answer(self.contents, self.relevance(question), self.extract) if self.contents.entries else None
+
+    def verdict(self, question: str) -> Found | None:
+        return claims.verdict(self.contents, self.relevance(question)) if self.contents.entries else None
+
+
+def readers(perception: Perception, picture: Picture, box: Box, question: str) -> Iterator[PageReader]:
+    """Yields a reader for each of the few pages that have most of the question's words."""
+    for page in pages_about(perception, picture, question)[:_PAGES_READ]:
+        yield PageReader(perception, page, box)
+
+
+def is_worded(perception: Perception, picture: Picture) -> bool:
+    """Tells a document whose words say what it holds from a photo, and from a chart, whose marks say that."""
+
+    def is_a_chart() -> bool:
+        layout = reading.layout_of(perception, pages_of(picture)[0], picture.box)
+        return len(charts.points_of(layout)) > len(layout.cells) * _LEAST_CHARTED
+
+    if not reading.reads_as_a_document(perception, picture):
+        return False
+    return len(pages_of(picture)) > 1 or not perception.cache.get(("chart", picture.digest), is_a_chart)

@@ -1,0 +1,154 @@
+"""On a document, chooses between the planned program, its other drafts, and asking the page's words."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from seewhy.context import RunContext
+from seewhy.core.errors import ModelError
+from seewhy.core.question import Question
+from seewhy.decision.candidates import Case
+from seewhy.decision.checks import wrong_type
+from seewhy.language import asked
+from seewhy.language.answers import normalised
+from seewhy.planning.bundled import readings
+from seewhy.planning.formatting import as_program
+from seewhy.planning.plan import Plan
+from seewhy.scene import reading
+from seewhy.scene.page_answers import is_worded
+
+_DOUBTFUL, _LIKELY, _SURE = 0.4, 0.6, 0.8
+
+
+def case_on_any_page(context: RunContext, question: Question, plan: Plan, as_planned: Callable[[], Case]) -> Case:
+    """Gives the planned case, unless the pictures are documents and another reading of them is better."""
+    if not _is_about_documents(context, question, plan):
+        return as_planned()
+    if not plan.obstacle and _leaves_words_out(plan.program, question):
+        return _with_all_its_words(context, question, as_planned)
+    if not _answers(planned := as_planned()):
+        return _in_its_place(context, question, plan) or planned
+    if readings.only_reads(plan.program):
+        sureness = min(_sureness(planned), plan.trust)
+        is_settled = readings.labels_looked_up(plan.program) or sureness >= _SURE
+        return (not is_settled and _asked(context, question, max(sureness, _LIKELY))) or _in_cents(planned)
+    return (_may_miss_the_point(planned) and _asked(context, question, _LIKELY)) or planned
+
+
+def _is_about_documents(context: RunContext, question: Question, plan: Plan) -> bool:
+    """Tells by the pictures' looks, or by their text if that will be read anyway."""
+    will_be_read = question.is_about_text if plan.obstacle else readings.only_reads(plan.program)
+    tells = reading.reads_as_a_document if will_be_read else reading.is_a_document
+    with suppress(ModelError):
+        return all(tells(context.perception, picture) for picture in context.pictures)
+    return False
+
+
+def _leaves_words_out(program: str, question: Question) -> bool:
+    labels = readings.labels_looked_up(program)
+    return labels is not None and not asked.says_no_more(question.plain, *labels)
+
+
+def _in_its_place(context: RunContext, question: Question, plan: Plan) -> Case | None:
+    """Tries the drafts that look up just what is asked, then the whole question, then the other drafts."""
+    whole = [
+        (program, probability)
+        for program, probability in plan.readings
+        if readings.labels_looked_up(program) and not _leaves_words_out(program, question)
+    ]
+    others = [draft for draft in plan.readings if draft not in whole]
+    # A label that is not on the page makes it likely that the answer is not either.
+    least = _LIKELY if not plan.obstacle and readings.labels_looked_up(plan.program) else 0.0
+    return _drafted(context, question, whole) or _asked(context, question, least) or _drafted(context, question, others)
+
+
+def _answers(case: Case) -> bool:
+    execution = case.outcome and case.outcome.execution
+    return bool(execution and not (execution.error or wrong_type(execution, case.question, case.context.request.task)))
+
+
+def _sureness(case: Case) -> float:
+    return case.outcome.execution.trace.reliability if case.outcome else 0.0
+
+
+def _said(case: Case) -> str:
+    return normalised(case.outcome.execution.answer) if case.outcome else ""
+
+
+def _at_most(case: Case, sureness: float) -> Case:
+    if case.outcome:
+        case.outcome.execution.trace.reliability = min(_sureness(case), sureness)
+    return case
+
+
+def _in_cents(case: Case) -> Case:
+    """Writes 57.5 as 57.50, if it was worked out from amounts that are all written with two decimals."""
+    assert case.outcome
+    execution = case.outcome.execution
+    read = [str(step.get("result")) for step in execution.trace.steps]
+    if not (
+        re.fullmatch(r"-?\d+\.\d", execution.answer) and all(re.search(r"\d[.,]\d\d(?![\d%])", one) for one in read)
+    ):
+        return case
+    answer = f"{execution.answer}0"
+    shares = {answer: case.outcome.agreement}
+    return replace(case, outcome=replace(case.outcome, execution=replace(execution, answer=answer), shares=shares))
+
+
+def _may_miss_the_point(planned: Case) -> bool:
+    """Tells whether a program looked for objects on a page, or read all of it out, where a value may be wanted."""
+    assert planned.outcome
+    execution = planned.outcome.execution
+    if execution.lines_read_out:
+        return not asked.is_for_all_the_text(planned.question.plain)
+    return planned.question.form == "number" or (
+        not planned.question.is_binary and execution.trace.evidence != {"text"}
+    )
+
+
+def _with_all_its_words(context: RunContext, question: Question, as_planned: Callable[[], Case]) -> Case:
+    """Prefers the whole question to a lookup whose label leaves some of its words out."""
+    whole = _asked(context, question)
+    if whole and _sureness(whole) >= _SURE:
+        return whole
+    planned = as_planned()
+    if not _answers(planned):
+        return whole or planned
+    if not _may_be_asked(context, question):
+        return planned
+    if whole and _said(whole) == _said(planned):
+        return max(whole, _at_most(planned, _SURE), key=_sureness)
+    return whole or _at_most(planned, _DOUBTFUL)
+
+
+def _may_be_asked(context: RunContext, question: Question) -> bool:
+    is_for_words = question.form != "long" and not (question.offered or asked.is_about_looks(question.plain))
+    with suppress(ModelError):
+        is_plain = is_for_words and len(context.pictures) == 1 and not asked.takes_reckoning(question.plain)
+        return is_plain and is_worded(context.perception, context.picture)
+    return False
+
+
+def _asked(context: RunContext, question: Question, least: float = 0.0) -> Case | None:
+    if not _may_be_asked(context, question):
+        return None
+    call = "confirms" if question.is_binary else "read_answer"
+    with suppress(ModelError):
+        case = _run(context, question, Plan(as_program(f"scene.{call}({question.stem.strip()!r})", 1)))
+        # A VLM that the user has named is likely to be the better reader of a doubtful page.
+        least = max(least, _SURE if context.settings.vlm else _LIKELY * question.is_binary)
+        return case if _answers(case) and _sureness(case) >= least else None
+    return None
+
+
+def _run(context: RunContext, question: Question, plan: Plan) -> Case:
+    return Case(context, question, plan, context.execute(plan.program))
+
+
+def _drafted(context: RunContext, question: Question, drafts: list[tuple[str, float]]) -> Case | None:
+    """Takes the likeliest of the planner's doubtful drafts that finds what it looks for."""
+    for program, probability in drafts:
+        if _answers(case := _run(context, question, Plan(program, probability))):
+            return _at_most(_in_cents(case), _DOUBTFUL + probability / 2)
+    return None
