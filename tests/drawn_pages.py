@@ -66,19 +66,24 @@ def invoice():
     return sheet.write(30, 380, "Questions? Write to accounts@fenwick.example today.")
 
 
-def pdf_of(*pages):
-    """Writes a PDF with a text layer. Each page is a list of lines."""
+def pdf_of(*pages, typed=(), trailer=""):
+    """Writes a PDF with a text layer. Each page is a list of lines; `typed` fills in a field beside the first ones."""
     kids = " ".join(f"{4 + 2 * place} 0 R" for place in range(len(pages)))
+    fields = " ".join(f"{4 + 2 * len(pages) + place} 0 R" for place in range(len(typed)))
+    form = f"/AcroForm << /Fields [{fields}] /DR << /Font << /F1 3 0 R >> >> >>" if typed else ""
     objects = [
-        "<< /Type /Catalog /Pages 2 0 R >>",
+        f"<< /Type /Catalog /Pages 2 0 R {form} >>",
         f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>",
         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
     ]
     for lines in pages:
         stream = "BT /F1 12 Tf 18 TL 50 740 Td " + " ".join(f"({line}) '" for line in lines) + " ET"
-        resources = "/MediaBox [0 0 612 792] /Resources << /Font << /F1 3 0 R >> >>"
+        resources = f"/Annots [{fields}] /MediaBox [0 0 612 792] /Resources << /Font << /F1 3 0 R >> >>"
         objects.append(f"<< /Type /Page /Parent 2 0 R {resources} /Contents {len(objects) + 2} 0 R >>")
         objects.append(f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream")
+    for place, value in enumerate(typed):
+        widget = f"/Type /Annot /Subtype /Widget /F 4 /Rect [150 {718 - 18 * place} 400 {734 - 18 * place}]"
+        objects.append(f"<< {widget} /FT /Tx /T (field{place}) /V ({value}) /DA (/F1 12 Tf) >>")
     file, offsets = io.StringIO(), []
     file.write("%PDF-1.4\n")
     for number, body in enumerate(objects, 1):
@@ -86,5 +91,5 @@ def pdf_of(*pages):
         file.write(f"{number} 0 obj\n{body}\nendobj\n")
     start, size = file.tell(), len(objects) + 1
     file.write(f"xref\n0 {size}\n0000000000 65535 f \n" + "".join(f"{at:010} 00000 n \n" for at in offsets))
-    file.write(f"trailer\n<< /Size {size} /Root 1 0 R >>\nstartxref\n{start}\n%%EOF\n")
+    file.write(f"trailer\n<< /Size {size} /Root 1 0 R {trailer} >>\nstartxref\n{start}\n%%EOF\n")
     return file.getvalue().encode()

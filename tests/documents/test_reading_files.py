@@ -228,3 +228,14 @@ def test_a_button_is_the_shape_that_its_words_are_on(engine, models, tmp_path):
 def test_the_vlms_answer_is_checked_against_the_page(engine, models, tmp_path, question, answer, checked):
     context = context_of(engine, models, receipt(), tmp_path)
     assert page_hints.checked(context.perception, context.pictures, parse(question), answer) == checked
+
+
+def test_what_was_typed_into_a_form_is_read_beside_its_label(on):
+    form = pdf_of(["Surname:", "City:"], typed=["Varga", "Kosice"])
+    assert on(form, "[scene.read_value('surname'), scene.read_value('city')]").answer == "Varga, Kosice"
+
+
+def test_a_pdf_that_needs_a_password_says_so():
+    lock = f"/ID [<00><00>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'11' * 32}> /U <{'22' * 32}> >>"
+    with pytest.raises(InputError, match="needs a password"):
+        decode(pdf_of(["Secret"], trailer=lock), "locked.pdf")

@@ -1,5 +1,6 @@
 """PDF files, through PDFium: their pages as pixels, and their text layers."""
 
+import math
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -7,7 +8,7 @@ from contextlib import closing, contextmanager
 import pypdfium2 as pdfium
 from PIL import Image
 
-from seewhy.core.boxes import Box, area, around, share_inside
+from seewhy.core.boxes import Box, area, around, centre, share_inside
 from seewhy.core.errors import InputError
 from seewhy.core.text import TextLine
 
@@ -89,10 +90,19 @@ def _is_on_the_page(box: Box) -> bool:
     return share_inside(box, (0, 0, 1, 1)) > 0.5
 
 
+def _is_off_the_line(text: pdfium.PdfTextPage, place: int, bounds: Box, last: Box) -> bool:
+    """Tells whether a letter is not level with the last. PDFium gives a column of short entries as one line."""
+    angle = pdfium.raw.FPDFText_GetCharAngle(text, place)
+    across, down = (abs(now - before) for now, before in zip(centre(bounds), centre(last), strict=True))
+    size = max(bounds[2] - bounds[0], bounds[3] - bounds[1])
+    return abs(down * abs(math.cos(angle)) - across * abs(math.sin(angle))) > 0.7 * size
+
+
 def _lines_of(text: pdfium.PdfTextPage) -> Iterator[list[tuple[str, Box]]]:
     """Yields each line's words, with their bounds in points."""
     words: list[tuple[str, Box]] = []
     letters: list[tuple[str, Box]] = []
+    last: Box = (0, 0, 0, 0)
     count = min(text.count_chars(), _MOST_CHARACTERS)
     for place in range(count + 1):
         letter = chr(min(pdfium.raw.FPDFText_GetUnicode(text, place), 0x10FFFF)) if place < count else "\n"
@@ -100,7 +110,11 @@ def _lines_of(text: pdfium.PdfTextPage) -> Iterator[list[tuple[str, Box]]]:
         is_hyphen = letter in "\x02\ufffe"
         if not letter.isspace():
             shown = "-" if is_hyphen else letter if letter.isprintable() else "\ufffd"
-            letters.append((shown, text.get_charbox(place, loose=True)))
+            bounds = text.get_charbox(place, loose=True)
+            if words and not letters and _is_off_the_line(text, place, bounds, last):
+                yield words
+                words = []
+            letters.append((shown, last := bounds))
         if letters and (letter.isspace() or is_hyphen):
             words.append(("".join(shown for shown, _ in letters), around([bounds for _, bounds in letters])))
             letters = []
