@@ -5,6 +5,7 @@ from seewhy.backends import (
     depth_anything,
     detr,
     dinov2,
+    encoders,
     endpoint,
     owl,
     planner,
@@ -26,6 +27,7 @@ def register_backends(register: Register) -> None:
     for module in (planner, *seeing, smollm, translator):
         register(module.BACKEND)
     register(smollm.LARGE_BACKEND)
+    register(encoders.EXTRACTOR_BACKEND, encoders.EMBEDDER_BACKEND)
     register(detr.SUCCESSORS)
     register(yolo.SEGMENTER_BACKEND, yolo.POSE_BACKEND)
     for chat in (endpoint, transformers_chat):
