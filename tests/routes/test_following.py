@@ -77,6 +77,10 @@ def test_bad_input_is_refused(office, directions, start, complaint):
         follow_route(office, directions, start)
 
 
+def test_very_many_mentions_do_not_leave_the_speaker_without_a_chance(office):
+    assert heard(office, "The plant, the sofa, the lift is " * 100, Pose(1, 0, 90))
+
+
 def test_a_false_remark_is_noted(office):
     route = follow_route(office, "Walk two steps. The stairs should be behind you.", ENTRANCE)
     assert route.end.place == (2, 0)
@@ -85,8 +89,7 @@ def test_a_false_remark_is_noted(office):
 
 def test_only_the_pragmatic_listener_learns_from_a_later_remark_which_way_was_meant():
     floor = parse_map("hall 0,0 to 4,0\nhall 0,0 to 0,1\nhall 4,0 to 4,1\nat 0,1: piano\nat 4,1: harp")
-    for thing, corner in [("piano", (0, 0)), ("harp", (4, 0))]:
-        side = "left" if thing == "piano" else "right"
+    for thing, side, corner in [("piano", "left", (0, 0)), ("harp", "right", (4, 0))]:
         directions = f"Walk two steps. You should see the {thing} on your {side}."
         literal, pragmatic = (heard(floor, directions, Pose(2, 0), is_pragmatic=flag)[0] for flag in (False, True))
         assert literal.chance == pytest.approx(0.5, abs=0.1)
@@ -94,7 +97,7 @@ def test_only_the_pragmatic_listener_learns_from_a_later_remark_which_way_was_me
 
 
 def test_names_may_hold_the_words_of_directions_and_stay_text_in_the_program():
-    floor = parse_map('hall 0,0 to 4,0: north corridor\nat 1,0: left luggage\nat 3,0: Café "1")\nat 4,0: east')
+    floor = parse_map('hall 0,0 to 4,0: north corridor\nat 1,0: left luggage\nat 3,0: Café "1")')
     assert follow_route(floor, "Follow the north hallway to left luggage.", Pose(0, 0, 0)).end == (1, 0, 90)
     assert follow_route(floor, "Walk to café 1", ENTRANCE).steps[0].program == ['until("Café \\"1\\")")']
 

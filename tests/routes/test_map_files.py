@@ -39,6 +39,7 @@ def test_xml_things_go_by_their_own_names_and_by_what_people_call_them():
         ("hall 0,0 to 2,0\nat 1,1: desk", "'desk' is at 1,1, where no hall runs"),
         ("hall 0,0 to 2,0\nalso desk: table", "'desk', which is not on the map"),
         ("hall 0,0 to 2,0: \x1b[31mred", "printable"),
+        ("hall 0,0 to 2,0: East", "'East' is a direction"),
         ("hall 0,0 to 999999,0", "at most 100 steps across"),
         ("hall 0,0 to 1,0\nhall 500,0 to 501,0", "at most 100 steps across"),
         ("".join(f"hall 0,{y} to 99,{y}\n" for y in range(30)), "at most 2000 places"),

@@ -246,6 +246,8 @@ class Reader:
             role = "seen"
         elif role == "along" and not draft.nth and (kind == "landmark" or names & _PLACES) and not is_added:
             role = "to"  # One goes into a room or a corner, not along it.
+        if "dead end" in names and role in GOALS:
+            names |= {"end"}  # A hall also "dead-ends" into another.
         mention = Mention(token.text, names, kind, role, draft.side, draft.nth, draft.gap, is_added)
         draft.mentions.append(mention)
         draft.role, draft.side, draft.nth, draft.gap = "", "here", 0, None

@@ -1,8 +1,8 @@
 """The words of walking directions. Each entry lists phrases, set apart by commas."""
 
 VERBS = {
-    "go": "go, going, walk, walking, move, moving, head, heading, proceed, continue, travel, run, advance, carry on, "
-    "keep on, keep going, set off, come, hurry, return, make your way",
+    "go": "go, going, walk, walking, move, moving, head, heading, proceed, continue, continuing, travel, run, advance, "
+    "carry on, keep on, keep going, set off, come, hurry, return, make your way",
     "follow": "follow, stay on, stay in, keep to, stick to, use",
     "take": "take, taking, make, hang",
     "find": "find, look for, locate, enter, go into, visit, approach",
@@ -35,8 +35,8 @@ SUBORDINATING = {
     "which": "which, where, whose, that has, that is",
 }
 DIRECTIONS = {
-    "left": "left, anticlockwise, counterclockwise",
-    "right": "right, clockwise",
+    "left": "left, lt, anticlockwise, counterclockwise",
+    "right": "right, rt, clockwise",
     "around": "around, round, 180, u turn, about face, the other way, the opposite direction",
     "back": "back, backward, backwards",
     "north": "north, northward, northwards",
@@ -53,7 +53,7 @@ SHAPES = {
     "dead end": "dead end, deadend",
     "wall": "wall",
     "corner": "corner, bend",
-    "intersection": "intersection, junction, fork, intersects, intersect",
+    "intersection": "intersection, junction, juncture, fork, intersects, intersect",
     "T junction": "t, t junction, t intersection",
     "crossroads": "crossroads, four way, 4 way",
     "long hall": "long, longer, longest",
@@ -91,7 +91,7 @@ MARKS = {
 FILLERS = (
     "the, a, an, this, that, these, you, your, yourself, it, its, they, them, here, other, another, same, very, just, "
     "already, only, again, also, both, either, each, all, any, some, few, more, about, almost, "
-    "immediate, immediately, directly, "
+    "immediate, immediately, directly, winding, narrow, wide, large, whole, entire, busy, quiet, adjacent, "
     "side, hand, area, spot, place, point, way, direction, portion, part, middle, top, bottom, far, distance, main, "
     "see, seen, can, able, visible, get, got, please, now, little, bit, while, for, against, as, but, degree, picture, "
     "painting, walled, destination, goal, right there, right away, right place, right here, all right, perpendicular, "
@@ -112,12 +112,12 @@ SAME = {
 }
 """Words that are read as another, in directions and in a map's names alike."""
 SAIL_NAMES = {
-    "barstool": "stool, bar stool",
+    "barstool": "stool, bar stool, chair",
     "chair": "chair",
     "easel": "easel, aesal, painting thing",
     "hatrack": "hat rack, coat rack, coatrack, rack, hat stand, coat hanger, hanger",
     "lamp": "lamp, light, lamp post",
-    "sofa": "sofa, bench, futon",
+    "sofa": "sofa, bench, futon, chair",
     "blue": "blue hall",
     "brick": "brick hall, red, bricked, brown brick",
     "concrete": "concrete hall, cement, gray, plain, white",

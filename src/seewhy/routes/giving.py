@@ -14,7 +14,7 @@ from seewhy.routes.listening import RouteError, StuckError, chance_of, listen
 from seewhy.routes.scoring import Model
 from seewhy.routes.wordings import as_sentences, stretches, with_bearings
 
-MOST_TURNS = 40
+MOST_TURNS = 30
 _WORD_COST = 0.02
 """A word is worth saying if it makes arriving this much likelier."""
 _AWKWARD = {"the last ": 5} | {f"face {point}": 10 for point in COMPASS}

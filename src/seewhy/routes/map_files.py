@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 from seewhy.core.errors import InputError
 from seewhy.language.route_words import SAIL_NAMES
-from seewhy.routes.floor import COMPASS, Floor, Place, Pose
+from seewhy.routes.floor import COMPASS, TURNS, Floor, Place, Pose
 
 MOST_BYTES, MOST_STEPS_ACROSS, MOST_PLACES, LONGEST_NAME = 1 << 20, 100, 2000, 60
 _PLACE = r"(-?\d{1,6})\s*,\s*(-?\d{1,6})"
@@ -87,6 +87,8 @@ def _names(text: str) -> tuple[str, ...]:
     for name in names:
         if len(name) > LONGEST_NAME or not name.isprintable() or not re.search(r"[^\W_]", name):
             raise InputError(f"a name needs a letter or digit, and at most {LONGEST_NAME} printable characters")
+        if name.lower() in (*COMPASS, *TURNS):
+            raise InputError(f"{name!r} is a direction, so it cannot be a name by itself")
     return names
 
 

@@ -148,7 +148,8 @@ def _only_bends(floor: Floor, pose: Pose, trail: Trail) -> bool:
 def _searches(floor: Floor, mentions: Sequence[Mention], pose: Pose) -> Iterator[Reading]:
     """Proposes the way to a place that is named and out of sight."""
     named = [mention for mention in mentions if mention.names and mention.side == "here"]
-    if all(mention.kind == "shape" for mention in named) or any(mention.nth for mention in mentions):
+    is_particular = any(mention.kind != "shape" or "dead end" in mention.names for mention in named)
+    if not is_particular or any(mention.nth for mention in mentions):
         return
 
     def agreeing(at: Pose) -> list[str]:

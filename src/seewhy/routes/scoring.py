@@ -3,7 +3,7 @@
 import math
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from seewhy.fitted import load_json
@@ -60,6 +60,9 @@ def features(floor: Floor, clause: Clause, pose: Pose, reading: Reading) -> Iter
         role = mention.role + "+" * mention.is_added
         if fits(floor, trail, mention):
             yield from (f"{kind}|fits", f"{kind}|{role}|fits", f"{kind}|{mention.kind}|fits")
+            own = frozenset(name for name in mention.names if name in mention.text)
+            if own and not fits(floor, trail, replace(mention, names=own)):
+                yield "loosely named"  # People call a sofa a chair, but not if a chair would fit.
         sort = min(mention.names) if mention.kind == "shape" else mention.kind
         yield f"{kind}|{role}|{sort}|{moving}"
         for relation in holding(floor, trail, mention):
