@@ -8,6 +8,7 @@ _EXPORTS = {
     "shortcuts.folders": (
         "evaluate", "export", "files", "filter", "forget", "index", "index_status", "run_batch", "search", "table",
     ),
+    "shortcuts.directions": ("follow_route", "give_route"),
     "shortcuts.runs": ("corrections", "delete_runs", "edit", "history", "show"),
     "shortcuts.set_up": ("calibrate", "diagnose", "list_models", "manage_models", "unload"),
     "shortcuts.results": ("Answer", "FileList"),
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
     from seewhy.models.download import Files
     from seewhy.plugins import hookimpl
     from seewhy.settings import Settings
+    from seewhy.shortcuts.directions import follow_route, give_route
     from seewhy.shortcuts.engines import Engine
     from seewhy.shortcuts.folders import evaluate, export, files, forget, index, index_status, run_batch, search, table
     from seewhy.shortcuts.folders import filter as filter
@@ -55,8 +57,9 @@ __all__ = [
     "Answer", "Backend", "Call", "Capabilities", "Chat", "Detections", "Engine", "FileList", "Files", "InputError",
     "Region", "Regions", "Request", "Result", "RunContext", "SeewhyError", "Settings", "Task", "ask", "calibrate",
     "check", "classify", "color", "corrections", "delete_runs", "describe", "diagnose", "edit", "evaluate", "export",
-    "files", "forget", "game", "history", "hookimpl", "index", "index_status", "list_models", "locate",
-    "manage_models", "operation", "plan", "roles", "run", "run_batch", "search", "show", "table", "unload",
+    "files", "follow_route", "forget", "game", "give_route", "history", "hookimpl", "index", "index_status",
+    "list_models", "locate", "manage_models", "operation", "plan", "roles", "run", "run_batch", "search", "show",
+    "table", "unload",
 ]  # fmt: skip
 
 

@@ -50,12 +50,12 @@ def test_run_is_described_by_the_api_and_its_example_works(talk, call):
     assert call("run", program=description.split("\n\n")[2], image="red1.png")["value"] == {"cups": 0, "widest": 0}
 
 
-def test_answers_come_as_values(call):
+def test_answers_come_as_values_with_their_boxes(call):
     counted, denied = (
         call("ask", image="red2.png", question="How many dogs?"),
         call("ask", image=["red0.png"], question="Is there a dog?"),
     )
-    assert (counted["value"], denied["value"]) == (2, False)
+    assert (counted["value"], len(counted["boxes"]), denied["value"]) == (2, 2, False)
     assert "scene.count" in counted["program"] and "steps" not in counted
     assert call("locate", image="red3.png", expression="dog", all=True)["count"] == 3
     assert call("classify", image="blue1.png", labels=["red", "blue"])["answer"] == "blue"

@@ -185,6 +185,14 @@ def test_a_table_is_a_list_of_rows_with_real_values(looks):
     assert written[0]["wide"] == 200
 
 
+def test_directions_that_are_given_can_be_followed(samples):
+    office = samples / "office.txt"
+    given = sw.give_route(office, (0, 4, "north"), (6, 4))
+    assert sw.follow_route(office, given.directions, np.array([0, 4, 0])).end.place == (6, 4)
+    with pytest.raises(InputError, match="the start is"):
+        sw.follow_route(office, "Go on.", "0,4,0")
+
+
 def test_every_match_is_exported(looks):
     assert sw.export("p", "dog", "dogs.json") == len(json.loads(Path("dogs.json").read_text())["annotations"]) == 7
 
