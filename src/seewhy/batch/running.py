@@ -88,7 +88,8 @@ def _file_digest(path: str) -> str:
 def _slots(rows: list[Row], mode: str, settings: Settings) -> list[Slot]:
     named = [getattr(settings, name) for name in MODEL_SETTINGS]
     endpoint = any(name.startswith("openai:") for name in named) and os.environ.get("OPENAI_BASE_URL")
-    common, digest = (__version__, mode, named, endpoint), cache(_file_digest)
+    votes = [settings.samples] if settings.llm and settings.samples > 1 else []
+    common, digest = (__version__, mode, named, endpoint, *votes), cache(_file_digest)
 
     def key(row: Row, row_id: object) -> str:
         digests = [digest(os.path.join(row.folder, name)) for name in row.images]
