@@ -43,8 +43,10 @@ def test_a_program_checks_the_best_candidates_until_there_are_enough(seewhy, loo
     assert (result["images"], result["value"], result["steps"][-1]["operation"]) == (["p/red0.png"], True, "exists")
 
 
-def test_a_picture_that_surely_fits_a_long_description_is_not_lost_to_a_count(seewhy, looks):
-    assert names(seewhy("search", "two dogs resting in a very red scene", "p")) == ["red0", "red1", "red2"]
+def test_a_picture_that_surely_fits_a_long_description_is_not_lost_to_a_count(seewhy, looks, models):
+    assert names(seewhy("search", "two dogs resting in a very red scene", "p")) == ["red0", "red1", "red2", "red3"]
+    models.plans["three dogs resting in a very red scene"] = 'count("dog") == 3'
+    assert names(seewhy("search", "three dogs resting in a very red scene", "p")) == ["red0", "red1", "red3", "red2"]
 
 
 def test_what_was_not_checked_is_said(seewhy, looks):

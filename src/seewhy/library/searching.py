@@ -16,7 +16,7 @@ from seewhy.reports.trace import counted
 
 _POOR_FIT, _SURE_FIT = -1.5, 1.5
 """In log-odds."""
-_MOST_RECOGNISED = 2
+_MOST_UNCHECKED = 2
 _HOPELESSLY_BEHIND = 14.0
 """A picture that scores this much under the best shows something else altogether."""
 _CHECKS_A_MATCH, _LEAST_CHECKS = 20, 500
@@ -66,15 +66,29 @@ class Search:
             if path in paths:
                 scores.pop(paths.index(path), None)
         if self.is_checked:
-            fits = self._recognised(scores) if query.is_description else {}
+            yield from self._checked_hits(comparison, in_full=in_full)
         else:
-            fits = {number: comparison.fits.get(number) for number in _best(scores, self.top)}
-        for number, fit in fits.items():
-            yield _hit(self._as_result(number, fit, comparison), scores.pop(number), fit)
-        for number, result in self._checked(comparison, self.top - len(fits)) if self.is_checked else ():
-            fit = comparison.fits.get(number)
-            result = result or (self._explained(number) if in_full else self._as_result(number, fit, comparison))
-            yield _hit(result, scores[number], fit)
+            yield from (self._hit(one, comparison.fits.get(one), comparison) for one in _best(scores, self.top))
+
+    def _checked_hits(self, comparison: Comparison, *, in_full: bool) -> Iterator[Hit]:
+        """Yields the files that pass the program.
+
+        One that surely fits a long description is not lost to a miscount: the very best come first, and the others
+        fill the places that are left.
+        """
+        sure = self._surely_described(comparison.scores) if self.query.is_description else {}
+        leading = [number for number in _best(comparison.scores, _MOST_UNCHECKED) if number in sure]
+        for number in leading:
+            yield self._hit(number, sure.pop(number), comparison)
+        room = self.top - len(leading)
+        for number, result in self._checked(comparison, room, leading):
+            sure.pop(number, None)
+            room -= 1
+            if in_full and not result:
+                result = self._explained(number)
+            yield self._hit(number, comparison.fits.get(number), comparison, result)
+        for number in [number for number in sure if number not in self.collection.failed][:room]:
+            yield self._hit(number, sure[number], comparison)
 
     def notes(self, hits: Sequence[Hit]) -> Iterator[str]:
         """Says what a finished search left undone, and whether its hits are poor."""
@@ -90,29 +104,29 @@ class Search:
         elif not hits and self.collection.names:
             yield "Nothing matches."
 
-    def _recognised(self, scores: dict[int, float]) -> dict[int, float | None]:
-        """Gives the best files if they surely fit a whole description. A program's one miscount would lose them."""
+    def _surely_described(self, scores: dict[int, float]) -> dict[int, float]:
+        """Gives the log-odds of those among the best files that surely fit the words as a whole, best first."""
         whole = Comparison()
-        if best := _best(scores, min(_MOST_RECOGNISED, self.top)):
+        if best := _best(scores, self.top):
             self.collection.compare_new(best, Request(task="rank", options={"themes": [self.query.wanted]}), whole)
         return {number: fit for number, fit in whole.fits.items() if fit >= _SURE_FIT}
 
-    def _as_result(self, number: int, fit: float | None, comparison: Comparison) -> Result:
-        """Gives a hit's result, whose confidence is the chance that the picture fits the words, if there are any."""
-        confidence = 0.0 if fit is None else round(0.5 + math.tanh(fit / 2) / 2, 3)
-        details = Details(task="search", calibrated=False)
-        result = Result(
-            question=self.words, images=[self.collection.names[number]], confidence=confidence, details=details
-        )
-        if number in comparison.times:
-            result.times = [[comparison.times[number]] * 2]
-        return result
+    def _hit(self, number: int, fit: float | None, comparison: Comparison, result: Result | None = None) -> Hit:
+        """Without a program's result, the confidence is the chance that the picture fits the words, if any."""
+        name = self.collection.names[number]
+        if not result:
+            confidence = 0.0 if fit is None else round(0.5 + math.tanh(fit / 2) / 2, 3)
+            details = Details(task="search", calibrated=False)
+            result = Result(question=self.words, images=[name], confidence=confidence, details=details)
+            result.times = [[comparison.times[number]] * 2] if number in comparison.times else []
+        result.details["score"] = round(comparison.scores[number], 2)
+        return Hit(name, result, fit is not None and fit < _POOR_FIT)
 
     def _explained(self, number: int) -> Result:
         request = Request(self.words, [self.collection.names[number]], "filter", record=False)
         return self.collection.perform(by_program(request, self.query))
 
-    def _candidates(self, comparison: Comparison) -> tuple[list[int], int]:
+    def _candidates(self, comparison: Comparison, taken: list[int]) -> tuple[list[int], int]:
         """Lists the files that fit the themes, and says how many of them are worth checking.
 
         The best come first, but before them those that are known to hold the written words.
@@ -120,7 +134,7 @@ class Search:
         scores, catalogue = comparison.scores, self.collection.catalogue
         words = [word for text in self.query.written for word in re.findall(r"[a-z]{2,}|\d{2,}", text.lower())]
         mentioning = catalogue.mentioning(words)
-        fitting = [number for number in scores if comparison.fits.get(number, 0.0) >= 0]
+        fitting = [number for number in scores if comparison.fits.get(number, 0.0) >= 0 and number not in taken]
         fitting.sort(key=lambda number: (catalogue.digests[number] not in mentioning, -scores[number]))
         usual = max(_LEAST_CHECKS, _CHECKS_A_MATCH * self.top)
         most = self.most_checked or (_CHECKS_A_DESCRIBED_MATCH * self.top if self.query.is_description else usual)
@@ -130,9 +144,9 @@ class Search:
             most = min(most, max(near, 2 * self.top))
         return fitting, min(most, len(fitting))
 
-    def _checked(self, comparison: Comparison, wanted: int) -> Iterator[tuple[int, Result | None]]:
+    def _checked(self, comparison: Comparison, wanted: int, taken: list[int]) -> Iterator[tuple[int, Result | None]]:
         """Yields the candidates that pass, each with its result if it took a request of its own."""
-        (candidates, reach), done, found = self._candidates(comparison), 0, 0
+        (candidates, reach), done, found = self._candidates(comparison, taken), 0, 0
         while done < reach and found < wanted:
             self.collection.on_progress(done, reach)
             numbers = candidates[done : min(done + FILES_A_REQUEST, reach)]
@@ -149,11 +163,6 @@ class Search:
                         break
         self.checked = done
         self.unchecked = len(candidates) - done if found < wanted else 0
-
-
-def _hit(result: Result, score: float, fit: float | None) -> Hit:
-    result.details["score"] = round(score, 2)
-    return Hit(result.images[0], result, fit is not None and fit < _POOR_FIT)
 
 
 def _best(scores: dict[int, float], count: int) -> list[int]:
