@@ -1,18 +1,20 @@
 """Measure the photo library: python -m benchmarks.library DATA HOME [MEASURE...].
 
 HOME is a seewhy home with prepared models, whose index this fills. The measures are indexing, captions, conditions,
-filter and scale; each of the later ones is quicker after the earlier.
+filter and scale.
 """
 
 import io
+import itertools
 import os
 import random
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -38,8 +40,8 @@ from training.themes import captions_of
 
 COMMAND = str(Path(sys.executable).with_name("seewhy"))
 Truth = Callable[[list[LabelledBox]], bool]
-PARTS = ("tune", "test")
 _CAPTIONS, _BASELINE_PHOTOS, _SYNTHETIC_FILES = 150, 32, 100_000
+_SURVEYED, _COPIES = 100, 10
 
 
 def count(name: str, least: int, most: int = 999) -> Truth:
@@ -120,10 +122,6 @@ QUERIES: dict[str, dict[str, Truth]] = {
 }
 
 
-def photos_in(data: Path, parts: Sequence[str]) -> dict[Path, list[LabelledBox]]:
-    return {path: objects for part in parts for path, objects in coco_photos(data, part).items()}
-
-
 def timed(home: Path, *arguments: object, limit: float | None = None) -> float:
     started = time.perf_counter()
     variables = os.environ | {"SEEWHY_HOME": str(home)}
@@ -180,9 +178,9 @@ def captions(data: Path, home: Path) -> None:
     print(f"captions: {ours / _CAPTIONS:.1%} of {_CAPTIONS} in the top 5; {alone / _CAPTIONS:.1%} by embedding alone")
 
 
-def conditions(data: Path, home: Path, parts: Sequence[str] = PARTS) -> None:
-    """Scores each query out of ten, by COCO's boxes. An empty place counts as wrong."""
-    truths, scores = photos_in(data, parts), {}
+def conditions(data: Path, home: Path) -> None:
+    """Scores each query out of ten on the `test` photos, by COCO's boxes. An empty place counts as wrong."""
+    truths, scores = coco_photos(data, "test"), {}
     with Session(Settings(home, worker=False)) as session:
         search = partial(found, session, list(map(str, truths)), 10)
         for kind, queries in QUERIES.items():
@@ -196,12 +194,17 @@ def conditions(data: Path, home: Path, parts: Sequence[str] = PARTS) -> None:
         print(f"precision at 10, {kind}: {ours:.1%}; {alone:.1%} by embedding alone")
 
 
-def filter_speed(data: Path, home: Path, parts: Sequence[str] = PARTS) -> None:
-    """Times new statements on detected photos: about nouns that were asked before, and about others."""
-    photos = list(photos_in(data, parts))
-    timed(home, "index", "--objects", *photos)
-    for statement in ("at least two people and no car", "a car and no people", "more cars than people", "a cat"):
-        print(f"filter {statement!r}: {len(photos) / timed(home, 'filter', statement, *photos):.0f} files a second")
+def filter_speed(data: Path, home: Path) -> None:
+    """Times new statements, planning included, on a thousand files: ten copies each of a hundred surveyed photos."""
+    photos = sorted(coco_photos(data, "test"))[:_SURVEYED]
+    print(f"index --objects: {timed(home, 'index', '--objects', *photos) / len(photos):.2f} s a photo")
+    with tempfile.TemporaryDirectory() as folder:
+        for copy, photo in itertools.product(range(_COPIES), photos):
+            shutil.copy(photo, Path(folder, f"{copy}-{photo.name}"))
+        timed(home, "filter", "two giraffes", folder)  # It reads the copies, and loads the planner.
+        for statement in ("at least two people and no car", "a car and no people", "more cups than chairs", "a cat"):
+            rate = _COPIES * len(photos) / timed(home, "filter", statement, folder)
+            print(f"filter {statement!r}: {rate:.0f} files a second")
 
 
 def scale(data: Path, home: Path) -> None:
