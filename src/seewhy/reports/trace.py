@@ -112,14 +112,9 @@ def headline(result: Result) -> str:
 
 
 def provenance(result: Result) -> str:
-    if result.source == "vlm":
-        path = "the VLM"
-    elif result.program:
-        path = "a program"
-    else:
-        path = ", ".join(result.models) or "the colour and game models"
+    path = ["by the VLM"] if result.source == "vlm" else ["by a program"] * bool(result.program)
     caution = "" if result.details.get("calibrated", True) else " (uncalibrated)"
-    parts = [f"by {path}", f"confidence {result.confidence:.0%}{caution}", f"{result.seconds:.2f} s"]
+    parts = [*path, f"confidence {result.confidence:.0%}{caution}", f"{result.seconds:.2f} s"]
     if video := result.details.get("video"):
         parts.append(f"frame at {clock(video['main_frame'])}")
     return " · ".join([*parts, f"run {result.run}"] if result.run else parts)
