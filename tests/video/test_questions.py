@@ -2,6 +2,7 @@ import drawn_clips
 import pytest
 from drawn_clips import frame
 from fakes import program
+from PIL import ImageChops
 
 from seewhy import Request
 
@@ -52,6 +53,7 @@ def test_the_answer_has_its_times_and_only_the_deciding_frames_steps(on, visits)
     assert result.times == [pytest.approx([3.3, 8.6], abs=0.3), pytest.approx([14.2, 15.2], abs=0.3)]
     assert sorted(step["time"] for step in result.steps if "time" in step) == result.details["video"]["frames"]
     assert len(result.details["video"]["frames"]) == 2
+    assert on(visits, f"{DOG}.first()").times == result.times[:1]
 
 
 def test_frames_that_do_not_change_share_a_look_and_a_later_question_needs_none(on, visits, models):
@@ -94,6 +96,8 @@ def test_an_animation_is_not_judged_by_its_first_frame(engine, models, tmp_path)
 def test_a_hand_written_program_for_photos_runs_on_frames(on, visits):
     counting = program("total = 0", 'for cat in scene.find("cat"):', "    total += 1", "return total")
     assert on(visits, counting).value == 2
+    columns = program('return {"cats": scene.count("cat"), "dog": scene.exists("dog"), "man": scene.exists("person")}')
+    assert on(visits, columns).value == {"cats": 2, "dog": True, "man": False}
 
 
 def test_locate_gives_a_box_and_its_frame(engine, models, visits):
@@ -165,3 +169,29 @@ def test_what_cannot_be_answered_says_why(on, visits, written, kind, words):
 def test_a_video_s_program_needs_one_video(on, engine, visits, photo):
     assert "written for a video" in on(photo, f"{DOG}.ever()").error["message"]
     assert "a scene by itself" in engine.perform(Request("Any dog?", [visits, photo])).error["message"]
+
+
+def test_a_track_survives_being_hidden_but_not_leaving(on, tmp_path):
+    def blocks(time):
+        behind_a_wall = [("dog", 10 + 15 * time, 10)] * (not 3.5 < time < 7.2)
+        return behind_a_wall + [("cat", 100 + 40 * (time % 5), 70)] * (time % 5 < 2.2)
+
+    path = drawn_clips.clip(tmp_path / "a.mp4", 10, blocks)
+    assert on(path, '[len(video.tracks("dog")), len(video.tracks("cat"))]').value == [1, 2]
+
+
+def test_a_turning_camera_moves_nothing(on, tmp_path):
+    still = frame(("cat", 150, 40))
+    path = drawn_clips.write(tmp_path / "a.mp4", ((n / 10, ImageChops.offset(still, -2 * n, 0)) for n in range(60)))
+    assert on(path, '[len(video.tracks("cat")), len(video.tracks("cat").moving())]').value == [1, 0]
+
+
+def test_a_long_search_reports_its_progress_and_can_be_stopped(engine, visits):
+    def listener(progress):
+        if progress.unit == "s" and (progress.message, progress.total) == ("Watching", 20) and progress.done > 5:
+            raise KeyboardInterrupt
+
+    request = Request(images=[visits], program=program('return scene.count("cat")'))
+    with pytest.raises(KeyboardInterrupt):
+        engine.perform(request, listener)
+    assert engine.perform(request).value == 2

@@ -16,7 +16,7 @@ DOG = 'video.when(lambda f: f.exists("dog"))'
 def test_the_timeline_has_the_stretches_and_the_trace_says_how_a_count_was_taken(on, visits):
     (bar, title), _ = timeline.as_text(on(visits, f"len({DOG})"), 20)
     assert ([place for place, cell in enumerate(bar) if cell == "█"], title[:6]) == (
-        [3, 4, 5, 6, 7, 8, 14, 15],
+        [3, 4, 5, 6, 7, 8, 14],
         "line 4",
     )
     counted = on(visits, 'count("cat")')

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from seewhy.api.channel import Image, ask_llm
@@ -99,7 +100,9 @@ class VideoSegment:
         chosen = self._scan("overall", judge)
         if not values:
             raise missed
-        return values.get(chosen, next(iter(values.values())))
+        if isinstance(value := values.get(chosen, next(iter(values.values()))), dict):
+            return {key: self.overall(partial(_entry_of, question, key)) for key in value}
+        return value
 
     def tracks(self, object_name: str) -> Tracks:
         """Each different such object, followed through the frames, in order of appearance."""
@@ -188,6 +191,10 @@ class Times:
         return "Times"
 
 
+def _entry_of(question: Callable[[ImagePatch], Any], key: Any, frame: ImagePatch) -> Any:
+    return question(frame).get(key)
+
+
 def _number(value: Any) -> float:
     if not isinstance(value, int | float):
         raise TypeError(f"the function must give a number, not a {type(value).__name__}")
@@ -202,7 +209,7 @@ def _gist(value: Any) -> bool | float | str | None:
         return value
     if isinstance(value, list) and all(isinstance(item, ImagePatch) for item in value):
         return len(value) or None
-    return "" if isinstance(value, ImagePatch) else repr(value)[:200]
+    return "" if isinstance(value, ImagePatch | dict) else repr(value)[:200]
 
 
 def _share_in(option: object, text: str) -> float:

@@ -17,8 +17,10 @@ T = TypeVar("T")
 _CLOSE_ENOUGH = 2
 """The ticks that may stay unseen at a change."""
 _NEIGHBOUR, _CLEAR_VIEW = 3, 7
-_MOST_VOTES, _GOOD_FIT = 3, 0.6
+_MOST_VOTES, _GOOD_VIEWS, _GOOD_FIT = 4, 2, 0.6
 _LARGEST_SPIKES = 4
+_FOLLOWED = 6
+"""The stills for which a first or last stretch is followed, so that a short one is given whole."""
 
 
 class Verdict(NamedTuple):
@@ -96,8 +98,11 @@ class Seeker:
             return []
         return [one for tick in (still.start - _NEIGHBOUR, still.end - 1 + _NEIGHBOUR) if (one := self._at(tick))]
 
-    def _runs(self, wanted: bool, direction: int = 1, *, only_first: bool = False) -> Search[list[Run]]:
-        """Finds where the truth is as wanted. What a single passing frame shows is taken for a slip of the models."""
+    def _runs(self, wanted: bool, direction: int = 1, *, further: int | None = None) -> Search[list[Run]]:
+        """Finds where the truth is as wanted. What a single passing frame shows is taken for a slip of the models.
+
+        With `further`, it stops after the first run, or that many stills into it.
+        """
         runs, holds, previous = list[Run](), False, None
         for still in self._sampled(direction):
             if (bool((yield from self._value(still))) == wanted) != holds:
@@ -106,13 +111,15 @@ class Seeker:
                     continue
                 if holds := not holds:
                     runs.append(Run(after, still))
-                    if only_first:
-                        break
                 elif before:
                     runs[-1] = Run(runs[-1].first, before)
             elif holds:
                 runs[-1] = Run(runs[-1].first, still)
             previous = still
+            if runs and further is not None:
+                if not (holds and further):
+                    break
+                further -= 1
         return runs
 
     def _change(self, before: Still | None, after: Still) -> Search[tuple[Still | None, Still]]:
@@ -149,24 +156,23 @@ class Seeker:
         return Finding(value, [] if wanted else [self._span], self._best(others), is_for_want=True)
 
     def _ever(self) -> Search[Finding]:
-        runs = yield from self._runs(True, only_first=True)
+        runs = yield from self._runs(True, further=0)
         return Finding(True, [self._extent(*runs[0])], self._best_of(runs[0])) if runs else self._for_want(False)
 
     def _always(self) -> Search[Finding]:
-        if runs := (yield from self._runs(False, only_first=True)):
+        if runs := (yield from self._runs(False, further=0)):
             return Finding(False, [self._extent(*runs[0])], [runs[0].last])
         return self._for_want(True, wanted=False) if self.verdicts else Finding(False)
 
     def _edge(self, direction: int) -> Search[Finding]:
         """Gives the tick of the first start or the last end, and one a little inside at which more can be seen."""
-        if not (runs := (yield from self._runs(True, direction, only_first=True))):
+        if not (runs := (yield from self._runs(True, direction, further=_FOLLOWED))):
             return self._for_want(None)
-        edge, view = runs[0]
-        tick = self._extent(edge)[direction < 0]
-        inside = self._at(tick + direction * _CLEAR_VIEW)
-        if inside and (inside.tick - view.tick) * direction > 0 and (yield from self._value(inside)):
-            view = inside
-        return Finding((tick, view.tick), [self._extent(edge, view)], list(dict.fromkeys([view, edge])))
+        edge, stretch = runs[0].first, self._extent(*runs[0])
+        tick = stretch[direction < 0]
+        inside = self._at(min(max(tick + direction * _CLEAR_VIEW, stretch[0]), stretch[1] - 1))
+        view = inside if inside and (yield from self._value(inside)) else edge
+        return Finding((tick, view.tick), [stretch], list(dict.fromkeys([view, edge])))
 
     def _stretches(self) -> Search[Finding]:
         if not (runs := (yield from self._runs(True))):
@@ -197,7 +203,10 @@ class Seeker:
         return Finding(sign * values[top], [] if is_for_want else _merged(reached), [checked[top]], is_for_want)
 
     def _overall(self) -> Search[Finding]:
-        """Tries frames spread over the span. A truth or a number is searched for; of other answers, a few vote."""
+        """Tries frames spread over the span. A truth or a number is searched for; on words, a few frames vote.
+
+        Of patches, which all have the empty value, the better of the first good ones is taken.
+        """
         good: list[Still] = []
         for still in self._footage.scattered(self._span) if self._known is None else self._known:
             value = yield from self._value(still)
@@ -205,7 +214,7 @@ class Seeker:
                 return (yield from self._ever() if isinstance(value, bool) else self._extreme(1))
             good += [still] * (value is not None and self.verdicts[still].fit >= _GOOD_FIT)
             answers = [verdict.value for verdict in self.verdicts.values() if verdict.value]
-            if len(good) >= _MOST_VOTES or (value and (answers.count(value) > 1 or len(answers) > _MOST_VOTES)):
+            if (answers.count(value) > 1 or len(answers) >= _MOST_VOTES) if value else len(good) >= _GOOD_VIEWS:
                 break
         votes = defaultdict[Any, float](float)
         for verdict in self.verdicts.values():

@@ -104,7 +104,10 @@ class Watcher:
             case "kept", [str(how), list(words), int(total), list(numbers)] if all(
                 type(number) is int and 0 <= number < len(self._trails) for number in numbers
             ):
-                step, _ = self._step(how[:20], line, **{f"word {n}": str(w)[:200] for n, w in enumerate(words[:2], 1)})
+                shown = [word if type(word) is int else checked_text("word", str(word)) for word in words[:2]]
+                step, _ = self._step(
+                    checked_text("name", how), line, **dict(zip(("word", "place"), shown, strict=False))
+                )
                 step["result"] = f"{len(numbers)} of {total}"
                 return self._show(step, [self._trails[number] for number in numbers])
         raise ProgramError(f"{checked_text('name', name[:20])} takes times in seconds, and a name in words")
@@ -196,6 +199,8 @@ class Watcher:
             case "first" | "last" if value:
                 step["result"] = f"{seconds(value[0]):g} s"
                 return [seconds(tick) for tick in value]
+            case "peak" if finding.is_for_want:
+                raise NotFoundError("that is never seen in the video")
             case "peak":
                 start = seconds(max(finding.stills[0].start, scan.span[0]))
                 step["result"] = f"{value:g} at {start:g} s"

@@ -23,13 +23,47 @@ def clock(seconds: float) -> str:
     return f"{minutes // 60}:{minutes % 60:02}:{rest / 10:04.1f}" if minutes >= 60 else f"{minutes}:{rest / 10:04.1f}"
 
 
-def listed(times: list[list[float]]) -> str:
+def _united(stretches: list[list[float]]) -> list[list[float]]:
+    united: list[list[float]] = []
+    for start, end in sorted(stretches):
+        if united and start <= united[-1][1]:
+            united[-1][1] = max(united[-1][1], end)
+        else:
+            united.append([start, end])
+    return united
+
+
+def lanes_of(stretches: list[list[float]]) -> list[list[list[float]]]:
+    """Sorts stretches into as few lanes as keep them apart."""
+    lanes: list[list[list[float]]] = [[]]
+    for stretch in sorted(stretches):
+        if (free := next((lane for lane in lanes if not lane or lane[-1][1] <= stretch[0]), None)) is None:
+            lanes.append(free := [])
+        free.append(stretch)
+    return lanes
+
+
+def listed(stretches: list[list[float]]) -> str:
+    times = _united(stretches)
     shown = [clock(start) if start == end else f"{clock(start)}–{clock(end)}" for start, end in times[:_MOST_LISTED]]
     return ", ".join(shown) + f" and {len(times) - _MOST_LISTED} more" * (len(times) > _MOST_LISTED)
 
 
 def _searches(result: Result) -> list[Step]:
     return [step for step in result.steps if "times" in step] if result.source != "vlm" else []
+
+
+def when_seen(result: Result) -> str:
+    """Puts a result's times into words. A search that stopped early knows only one end of its stretch."""
+    last = next(reversed(_searches(result)), None)
+    goal = last.get("method", last["operation"]) if last else ""
+    start, end = result.times[0]
+    return {
+        "ever": f"First seen at {clock(start)}.",
+        "first": f"First seen at {clock(start)}.",
+        "last": f"Last seen at {clock(end)}.",
+        "always": "Throughout." if last and last["result"] == "yes" else f"Not so at {clock(start)}.",
+    }.get(goal, f"Seen at {listed(result.times)}.")
 
 
 def rows_of(result: Result) -> list[Row]:
@@ -49,15 +83,15 @@ def as_text(result: Result, width: int) -> Iterator[tuple[str, str]]:
     """Yields each row's bar and title, and then the scale. A dot is a frame that was looked at."""
     duration = result.details["video"]["duration"]
 
-    def cell(time: float) -> int:
-        return min(int(time / max(duration, 0.1) * width), width - 1)
+    def cell(time: float, shift: float = 0) -> int:
+        return min(int(time / max(duration, 0.1) * width + shift), width - 1)
 
     for row in rows_of(result):
         cells = ["─"] * width
         for time in row.looks:
             cells[cell(time)] = "•"
         for start, end in row.stretches:
-            for place in range(cell(start), max(cell(end - 0.05), cell(start)) + 1):
+            for place in range(cell(start, 0.5), cell(end, -0.5) + 1) or [cell(start)]:
                 cells[place] = "█"
         yield "".join(cells), row.title
     yield clock(0) + clock(duration).rjust(width - len(clock(0))), ""

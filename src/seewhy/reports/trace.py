@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from seewhy.core.result import Result, VideoDetails
 from seewhy.core.steps import Step, style_of
-from seewhy.reports.timeline import clock, listed
+from seewhy.reports.timeline import clock, listed, when_seen
 
 _MOST_SCORES_SHOWN = 3
 _GUESS_BELOW, _YES_OR_NO_GUESS_BELOW = 0.5, 0.6
@@ -141,7 +141,7 @@ def _video_caveats(result: Result, video: VideoDetails) -> Iterator[str]:
     if video["is_sampled"]:
         yield f"From only {counted(len(video['frames']), 'frame')}, at {', '.join(map(clock, video['frames']))}."
     elif result.times:
-        yield f"Seen at {listed(result.times)}."
+        yield when_seen(result)
 
 
 def guess_warning(result: Result) -> str | None:

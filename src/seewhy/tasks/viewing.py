@@ -27,8 +27,8 @@ def perform_on_video(task: Task, context: RunContext, footage: Footage, result: 
         _add_times(footage, result)
         raise
     _add_times(footage, result)
-    if type(result.value) is int and result.value > 0 and any(step["operation"] == "tracks" for step in result.steps):
-        result.confidence = min(result.confidence, _TRACKS_WITHOUT_A_SLIP / result.value)
+    if result.value == len(result.times) > 0 and any(step["operation"] == "tracks" for step in result.steps):
+        result.confidence = min(result.confidence, _TRACKS_WITHOUT_A_SLIP / len(result.times))
     if footage.shortfall:
         _own_up(footage.shortfall, result)
     if result.details["video"]["is_sampled"] and result.details["video"]["duration"] > 1:

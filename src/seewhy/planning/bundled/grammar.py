@@ -47,6 +47,8 @@ _VIDEO_OPTIONS = {
 }
 _FUNCTIONS = ("distance", "most_common", "least_common")
 _LEFT_OUT = (
+    "read_answer",
+    "confirms",
     "llm_query",
     "verify_property",
     "bearer",
