@@ -19,13 +19,12 @@ from seewhy.language.comparisons import answer_for_copies
 from seewhy.language.parsing import as_statement, parse
 from seewhy.planning.plan import Plan
 from seewhy.planning.requirements import returns_a_truth
-from seewhy.scene.reading import is_a_document
 from seewhy.scene.sameness import are_copies
 from seewhy.tasks.drafting import plan_on_scene
+from seewhy.tasks.page_questions import case_on_any_page
 from seewhy.tasks.understanding import understood
 
 _MOST_ALTERNATIVES = 5
-_DOUBTFUL_READING = 0.45
 _SURE_OF_COPIES = 0.98
 
 
@@ -148,13 +147,15 @@ def case_for(context: RunContext, question: Question) -> Case:
         plan = plan_on_scene(context, question, "ask")
     except ModelError as error:
         return Case(context, question, obstacle=str(error))
+    return case_on_any_page(context, question, plan, lambda: _as_planned(context, question, plan))
+
+
+def _as_planned(context: RunContext, question: Question, plan: Plan) -> Case:
     if plan.obstacle:
-        return _read_instead(context, question, plan) or Case(context, question, plan, obstacle=plan.obstacle)
+        return Case(context, question, plan, obstacle=plan.obstacle)
     case = Case(context, question, plan, outcome := context.execute(plan.program, options=_options(question)))
-    if not outcome.execution.error:
-        return case
     is_missing = isinstance(outcome.execution.error, NotFoundError)
-    return _read_instead(context, question, plan) or (is_missing and _granting(context, question, plan)) or case
+    return (is_missing and _granting(context, question, plan)) or case
 
 
 def _granting(context: RunContext, question: Question, plan: Plan) -> Case | None:
@@ -162,19 +163,6 @@ def _granting(context: RunContext, question: Question, plan: Plan) -> Case | Non
     outcome = context.execute(plan.program, grants_premises=True, options=_options(question))
     is_about_places = "position" in outcome.execution.trace.evidence and scoring.is_settled(outcome)
     return Case(context, question, plan, outcome) if is_about_places and not outcome.execution.error else None
-
-
-def _read_instead(context: RunContext, question: Question, plan: Plan) -> Case | None:
-    """On a document, takes the likeliest of the planner's doubtful drafts that finds what it looks for."""
-    if not (plan.readings and all(is_a_document(context.perception, picture) for picture in context.pictures)):
-        return None
-    for program, probability in plan.readings:
-        outcome = context.execute(program)
-        if not (outcome.execution.error or wrong_type(outcome.execution, question, context.request.task)):
-            trace = outcome.execution.trace
-            trace.reliability = min(trace.reliability, _DOUBTFUL_READING + probability / 2)
-            return Case(context, question, Plan(program, probability), outcome)
-    return None
 
 
 def plan_for(context: RunContext, question: Question, task: str, result: Result) -> Plan:
