@@ -104,11 +104,8 @@ class RunContext:
     def ask_vlm(self, question: Question) -> VlmAnswer:
         """Asks about the whole scene. The answerer takes part where it can help, unless the mode is `vlm`."""
         shown = self.shown_to_vlm(question).pictures
-        if (
-            len(shown) > 1
-            and isinstance(shown[0], Frame)
-            and not self.perception.model(VLM).capabilities.is_suggestible
-        ):
+        are_frames = len(shown) > 1 and isinstance(shown[0], Frame)
+        if are_frames and not self.perception.model(VLM).capabilities.is_suggestible:
             question = replace(question, stem=_FRAMES_OPENING + question.stem)
         pages = [page_about(self.perception, picture, question) for picture in shown]
         self.perception.listener(Progress("Asking the VLM"))

@@ -54,6 +54,7 @@ def test_the_answer_has_its_times_and_only_the_deciding_frames_steps(on, visits)
     assert sorted(step["time"] for step in result.steps if "time" in step) == result.details["video"]["frames"]
     assert len(result.details["video"]["frames"]) == 2
     assert on(visits, f"{DOG}.first()").times == result.times[:1]
+    assert [start for start, _ in on(visits, f"{DOG}.starts_before({CAT})").times] == pytest.approx([3.3, 6], abs=0.3)
 
 
 def test_frames_that_do_not_change_share_a_look_and_a_later_question_needs_none(on, visits, models):
@@ -138,6 +139,12 @@ def test_the_vlm_gets_the_frame_that_shows_the_subject_or_else_several(engine, m
     assert about_the_cat.source == "vlm"
     assert [6 <= time < 12 for time in about_the_cat.details["video"]["frames"]] == [True]
     assert len(engine.perform(Request("What happens?", [visits])).details["video"]["frames"]) == 4
+
+
+def test_the_vlm_gets_the_moment_at_which_a_program_failed(engine, models, visits):
+    models.plans["What colour is it at 0:02?"] = 'video.at(2).the("person").color()'
+    result = engine.perform(Request("What colour is it at 0:02?", [visits]))
+    assert (result.source, result.details["video"]["frames"]) == ("vlm", [2])
 
 
 def test_a_cut_off_file_gives_a_yes_but_never_a_no(on, visits, tmp_path):

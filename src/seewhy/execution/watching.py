@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from seewhy.api.moments import PREFIX
@@ -11,7 +12,7 @@ from seewhy.core.steps import Sighting, Step
 from seewhy.execution import track_steps
 from seewhy.execution.arguments import LARGEST_NUMBER, checked_text, images_in
 from seewhy.execution.dispatch import serve
-from seewhy.execution.looks import Looks, UnaffordableError
+from seewhy.execution.looks import NEVER_IN_VARIATIONS, Looks, UnaffordableError
 from seewhy.execution.reel import Reel
 from seewhy.execution.sampling import Sample
 from seewhy.execution.searching import GOALS, Finding, Search, Seeker, Verdict
@@ -129,7 +130,7 @@ class Watcher:
         footage = self._footage
         is_affected = span[1] == footage.whole[1] or not footage.video.shortfall
         if footage.shortfall and is_affected and not self._sample.index:
-            raise UnreadableError(f"{footage.shortfall}; what can be read does not show it, but the rest may")
+            footage.refuse_absence()
 
     def _at(self, seconds: float, line: int | None) -> dict[str, Any]:
         video, (step, _) = self._footage.video, self._step("at", line, time=round(seconds, 1))
@@ -218,12 +219,11 @@ class Watcher:
     def _tracks(self, noun: str, span: Span, line: int | None) -> list[dict[str, Any]]:
         footage, (step, started) = self._footage, self._step("tracks", line, object_name=noun)
         is_variation = self._sample.index > 0
-        key, cost = ("trails", noun, span), 1000
-        found = self._looks.look(key, lambda: trails_of(footage, noun, span), is_variation=is_variation, cost=cost)
+        follow = partial(trails_of, footage, noun, span)
+        found = self._looks.look(("trails", noun, span), follow, is_variation=is_variation, cost=NEVER_IN_VARIATIONS)
         trails = [trail for trail in found if self._sample.holds(trail.chance(footage.step))]
         if not trails:
             self._require_whole(span)
-        self._current.evidence.add("tracks")
         self._current.reliability = min(self._current.reliability, _TRACKS_RELIABILITY)
         step["result"] = f"{len(trails)} different"
         if not is_variation:

@@ -58,9 +58,10 @@ def when_seen(result: Result) -> str:
     last = next(reversed(_searches(result)), None)
     goal = last.get("method", last["operation"]) if last else ""
     start, end = result.times[0]
+    first_seen = f"First seen at {' and at '.join(clock(stretch[0]) for stretch in result.times)}."
     return {
-        "ever": f"First seen at {clock(start)}.",
-        "first": f"First seen at {clock(start)}.",
+        "ever": first_seen,
+        "first": first_seen,
         "last": f"Last seen at {clock(end)}.",
         "always": "Throughout." if last and last["result"] == "yes" else f"Not so at {clock(start)}.",
     }.get(goal, f"Seen at {listed(result.times)}.")

@@ -3,10 +3,11 @@
 import bisect
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, NoReturn, TypeVar
 
 from PIL import Image
 
+from seewhy.core.errors import UnreadableError
 from seewhy.core.request import Progress
 from seewhy.media.changes import THUMBNAIL_SIDE, ChangeFinder
 from seewhy.media.frames import FrameReader
@@ -76,6 +77,9 @@ class Footage:
     @property
     def frames_opened(self) -> int:
         return len(self._frames)
+
+    def refuse_absence(self) -> NoReturn:
+        raise UnreadableError(f"{self.shortfall}; what can be read does not show it, but the rest may")
 
     def span_of(self, start: float, end: float) -> Span:
         first, after = (round(min(max(time, 0), self.video.duration) * TICKS_A_SECOND) for time in (start, end))

@@ -1,7 +1,7 @@
 """Performs any task on a video, and says in the result when it was seen and how much was looked at."""
 
 from seewhy.context import RunContext, Task
-from seewhy.core.errors import SeewhyError, UnreadableError
+from seewhy.core.errors import SeewhyError
 from seewhy.core.result import Result, VideoDetails
 from seewhy.language.listing import head_of, things_in
 from seewhy.scene import highlights
@@ -30,13 +30,13 @@ def perform_on_video(task: Task, context: RunContext, footage: Footage, result: 
     if result.value == len(result.times) > 0 and any(step["operation"] == "tracks" for step in result.steps):
         result.confidence = min(result.confidence, _TRACKS_WITHOUT_A_SLIP / len(result.times))
     if footage.shortfall:
-        _own_up(footage.shortfall, result)
+        _own_up(footage, result)
     if result.details["video"]["is_sampled"] and result.details["video"]["duration"] > 1:
         result.confidence = min(result.confidence, _PARTLY_SEEN)
 
 
 def _add_times(footage: Footage, result: Result) -> None:
-    """Takes the times from the last step that has any say, and the frames from the latest steps."""
+    """Takes the times from the last search, or from all that a yes or no sets side by side, and the latest frames."""
     searches = [step for step in result.steps if "times" in step]
     if footage.chosen:
         frames = [footage.seconds(still.tick) for still in footage.chosen]
@@ -44,7 +44,10 @@ def _add_times(footage: Footage, result: Result) -> None:
     elif searches:
         of_tracks = any("tracks" in one for one in searches[-1].get("sightings", ()))
         frames = [time for step in searches[: -2 if of_tracks else None : -1] for time in step["frames"]]
-        times = searches[-1]["times"]
+        are_compared = isinstance(result.value, bool) and all(
+            step["operation"] in ("ever", "first") and step["times"] for step in searches
+        )
+        times = [stretch for step in searches[0 if are_compared else -1 :] for stretch in step["times"]]
     else:
         frames = [step["time"] for step in result.steps[::-1] if "time" in step]
         times = [[time, time] for time in frames[:1]]
@@ -59,9 +62,9 @@ def _add_times(footage: Footage, result: Result) -> None:
     )
 
 
-def _own_up(shortfall: str, result: Result) -> None:
+def _own_up(footage: Footage, result: Result) -> None:
     searches = [step for step in result.steps if "times" in step and result.source == "program"]
     if result.value in (False, 0, []) and not any(step["times"] for step in searches):
-        raise UnreadableError(f"{shortfall}; what can be read does not show it, but the rest may")
+        footage.refuse_absence()
     if not searches or any(step["operation"] not in _PROVEN_BY_A_PART for step in searches):
         result.confidence = min(result.confidence, _PARTLY_SEEN)
