@@ -6,9 +6,9 @@ from seewhy import Request
 
 @pytest.fixture
 def alt_text(engine, models, photo):
-    def alt_text(sentence, image=photo):
+    def alt_text(sentence, image=photo, **settings):
         models.vlm_answers = {"Write": (sentence, 0.5), "Is there a": ("no", 0.99)}
-        return engine.perform(Request("", [image], "caption", options={"purpose": "alt"}))
+        return engine.perform(Request("", [image], "caption", options={"purpose": "alt"}, **settings))
 
     return alt_text
 
@@ -40,6 +40,23 @@ def test_a_sentence_about_what_no_model_sees_is_dropped(alt_text):
 def test_a_quotation_stays_only_if_it_is_written_there(alt_text, models, written, ending):
     models.objects, models.lines = [], [{"text": written, "score": 0.99, "box": [0.1, 0.1, 0.3, 0.2]}]
     assert alt_text('A door under a sign that says "Exit".').answer == f"A door under {ending}"
+
+
+def test_an_object_that_the_sentence_calls_something_else_is_not_added(alt_text, models):
+    models.objects = [("cat", (0.05, 0.1, 0.45, 0.9), 0.999)]
+    assert alt_text("A red panda.").answer == "A red panda."
+    assert "Also in view: a cat" in alt_text("A tree.", cache=False).answer
+
+
+def test_credits_small_print_and_words_already_said_are_not_quoted(alt_text, models):
+    boxes = {
+        "Lofthansa": [0.1, 0.1, 0.5, 0.2],
+        "Gate 12": [0.1, 0.3, 0.5, 0.4],
+        "serial 5512": [0.1, 0.5, 0.2, 0.51],
+        "Photo by Ann": [0.6, 0.94, 0.9, 0.99],
+    }
+    models.objects, models.lines = [], [{"text": text, "score": 0.99, "box": box} for text, box in boxes.items()]
+    assert alt_text("A Lufthansa jet.").answer == 'A Lufthansa jet. Text reads "Gate 12".'
 
 
 def test_a_chart_is_described_by_its_kind_and_words(alt_text, models, tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """The wording of alt text and captions, and what an article or a VLM's sentence mentions."""
 
+import difflib
 import re
 import textwrap
 from collections import Counter
@@ -101,6 +102,19 @@ def mentions(sentence: str, labels: Collection[str]) -> Iterator[Mention]:
         if meaning and meaning.word not in EVERYDAY_WORDS:
             written = (opening[1] or "").lower()
             yield Mention(meaning, int(written) if written.isdecimal() else NUMBER_WORDS.get(written), opening.span(1))
+
+
+def things_named(sentence: str) -> list[str]:
+    """Gives the opening words of each noun phrase, such as "large saddle", whether or not a detector knows it."""
+    phrases = (nouns.opening_phrase(found[2].lower()) for found in _PHRASE_OPENING.finditer(sentence))
+    return [" ".join(words[:2]) for words in phrases if words]
+
+
+def adds_to(sentence: str, text: str) -> bool:
+    """Tells whether written text has a word that the sentence lacks, in any spelling."""
+    said = wording.words(sentence.casefold())
+    unsaid = (word for word in wording.words(text.casefold()) if not difflib.get_close_matches(word, said, 1, 0.7))
+    return any(len(word) > 2 for word in unsaid)
 
 
 def without_unread(sentence: str, is_written: Callable[[str], bool]) -> str:

@@ -101,12 +101,17 @@ def meaning_of(name: str, labels: Collection[str]) -> Meaning | None:
     return _respelled(phrase, vocabulary)
 
 
+def opening_phrase(text: str) -> list[str]:
+    """Gives the words of the noun phrase that opens a text."""
+    words = text.partition("'s")[0].split()
+    return words[: next((place for place, word in enumerate(words) if place and _AFTER_A_NOUN.fullmatch(word)), None)]
+
+
 def opening_noun(text: str, labels: Collection[str]) -> Meaning | None:
     """What the noun phrase that opens a text means, if its head is a detector's noun: "red bus" but not "bus stop"."""
-    vocabulary, words = _vocabulary(frozenset(labels) - {"n/a"}), text.partition("'s")[0].split()
-    end = next((place for place, word in enumerate(words) if place and _AFTER_A_NOUN.fullmatch(word)), len(words))
-    for start in range(end):
-        for form in singulars(" ".join(words[start:end])):
+    vocabulary, words = _vocabulary(frozenset(labels) - {"n/a"}), opening_phrase(text)
+    for start in range(len(words)):
+        for form in singulars(" ".join(words[start:])):
             if form in vocabulary:
                 return vocabulary[form] if vocabulary[form].scope != "wider" else None
     return None

@@ -8,9 +8,10 @@ from seewhy.context import RunContext
 from seewhy.core.boxes import Region, area
 from seewhy.core.errors import InputError
 from seewhy.core.result import Result
+from seewhy.core.text import TextLine
 from seewhy.language import captions, nouns
 from seewhy.language.colors import EVERYDAY_WORDS
-from seewhy.language.phrasing import as_sentence, gist, listed
+from seewhy.language.phrasing import as_sentence, gist, listed, with_article
 from seewhy.media.images import Picture
 from seewhy.models.roles import VLM
 from seewhy.pragmatics import rsa
@@ -28,6 +29,8 @@ from seewhy.tasks.describing import everything_in
 _RULED_OUT, _SURELY_READ = 0.15, 0.95
 _WORTH_ADDING, _LEAST_SHARE = 0.85, 0.02
 """The score, and the share of the picture, of an object that is added to the VLM's sentence."""
+_LEGIBLE, _MARGIN = 0.02, 0.08
+"""As shares of the height: the least print that is worth quoting, and the foot where credits stand."""
 _MOST_KINDS, _MOST_COUNTED, _LONGEST_CONTEXT = 4, 9, 100_000
 
 
@@ -136,7 +139,8 @@ def _about_the_scene(context: RunContext, picture: Picture, article: str, is_alt
     scene = _vlm_sentence(context, picture, result) if is_alt or not kinds else ""
     if scene and not article and not drawn_shapes(context.perception, picture):
         named = captions.classes_named(scene, context.perception.labels())
-        unsaid = {name: kinds[name] for name in names if name not in named and _stands_out(kinds[name], picture)}
+        notable = (name for name in names if name not in named and _stands_out(kinds[name], picture))
+        unsaid = {name: kinds[name] for name in notable if not _is_named_otherwise(context, kinds[name][0], scene)}
     else:
         unsaid = kinds
     chosen: dict[str, str] = {}
@@ -159,6 +163,14 @@ def _stands_out(members: list[Region], picture: Picture) -> bool:
     return any(one.score >= _WORTH_ADDING and area(one.box) >= _LEAST_SHARE * area(picture.box) for one in members)
 
 
+def _is_named_otherwise(context: RunContext, member: Region, sentence: str) -> bool:
+    """Tells whether the sentence has a better word for an object, as "donkey" may be for the detector's horse."""
+    names = [with_article(name) for name in (member.name, *captions.things_named(sentence))]
+    return bool(
+        attributes.option_probabilities(context.perception, context.picture, Region(0, member.box), names).argmax()
+    )
+
+
 def _vlm_sentence(context: RunContext, picture: Picture, result: Result) -> str:
     reply = context.perception.vlm_reply([view_of(picture, picture.box)], load_prompts("vlm")["caption"], long=True)
     sentence = captions.without_personal_guesses(gist(reply.text))
@@ -169,6 +181,11 @@ def _vlm_sentence(context: RunContext, picture: Picture, result: Result) -> str:
 
 def _text_in(context: RunContext, picture: Picture, said: str) -> str:
     lines = lines_in(context.perception, picture, picture.box)
-    sure = [line["text"] for line in lines if line["score"] > _SURELY_READ and len(line["text"]) > 2]
-    unsaid = [text for text in sure if text.casefold() not in said.casefold()]
+    sure = [line["text"] for line in lines if line["score"] > _SURELY_READ and _is_part_of_the_scene(line, picture)]
+    unsaid = [text for text in dict.fromkeys(sure) if captions.adds_to(said, text)]
     return captions.quoting(unsaid) if unsaid else ""
+
+
+def _is_part_of_the_scene(line: TextLine, picture: Picture) -> bool:
+    _, top, _, bottom = (edge / picture.height for edge in line["box"])
+    return bottom - top >= _LEGIBLE and top < 1 - _MARGIN
