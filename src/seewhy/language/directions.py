@@ -25,7 +25,14 @@ class Clause:
     leads_in: bool = False
     """The next command counts places ("the second left"), from where this one sets off or from what it passes."""
     is_last: bool = False
-    """It ends directions of several sentences."""
+    """It ends directions of several clauses."""
+
+    @property
+    def destination(self) -> Mention | None:
+        """Gives the subject of a closing remark such as "the kitchen is just ahead"."""
+        order = [word for word in self.words if word in ("name", "stating", "should")]
+        is_naming = self.is_last and self.kind == "remark" and order == ["name", "stating"] and bool(self.mentions)
+        return self.mentions[0] if is_naming and self.mentions[0].kind == "landmark" else None
 
 
 def parse_directions(sentences: Sequence[str], vocabulary: Vocabulary) -> list[Clause]:
@@ -34,7 +41,7 @@ def parse_directions(sentences: Sequence[str], vocabulary: Vocabulary) -> list[C
     for number, sentence in enumerate(sentences):
         found = [clause for draft in reader.drafts(sentence) for clause in _clauses(draft)] or [Clause("remark")]
         for clause, precedes in zip(found, [*(clause.kind for clause in found[1:]), ""], strict=True):
-            is_last = 0 < number == len(sentences) - 1 and not precedes
+            is_last = bool(clauses) and number == len(sentences) - 1 and not precedes
             clauses.append(replace(clause, sentence=number, follows=follows, precedes=precedes, is_last=is_last))
             follows = follows if clause.kind == "remark" else clause.kind
     commands = [at for at, clause in enumerate(clauses) if clause.kind != "remark"]

@@ -145,7 +145,8 @@ def _doubts(floor: Floor, clause: Clause, pose: Pose, reading: Reading, is_final
             yield f'the map has no "{mention.text}"'
         elif mention.kind != "shape" or not mention.is_added:
             is_loose = mention.is_added or clause.kind == "remark"
-            if not fits(floor, reading.trail, mention, is_loose=is_loose):
+            trails = [reading.trail, (pose,)] if clause.destination and pose.heading != UNKNOWN else [reading.trail]
+            if not any(fits(floor, trail, mention, is_loose=is_loose) for trail in trails):
                 yield f'"{mention.text}" is not where this puts it'
     if "miscounted" in reading.traits:
         yield "the count of steps does not match the map"

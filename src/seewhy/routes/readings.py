@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from seewhy.language.directions import Clause
 from seewhy.language.route_drafts import GOALS, Mention
-from seewhy.routes.floor import COMPASS, TURNS, UNKNOWN, Floor, Pose, Trail, compass_name, turn_name
+from seewhy.routes.floor import COMPASS, SIDES, TURNS, UNKNOWN, Floor, Pose, Trail, compass_name, turn_name
 from seewhy.routes.relations import fits
 from seewhy.routes.walker import Call, call, first_facing, way_to
 
@@ -213,6 +213,9 @@ def _entering(floor: Floor, clause: Clause, turn: Reading) -> Iterator[Reading]:
 
 def _remarks(floor: Floor, clause: Clause, pose: Pose) -> Iterator[Reading]:
     """Proposes staying put, and whatever makes the remark true: "the exit is at the end of the hall"."""
+    if clause.destination and (arrivals := list(_arrivals(floor, clause.destination, pose))):
+        yield from arrivals
+        return
     mentions = [mention for mention in clause.mentions if mention.names]
     places = [replace(mention, role="to") for mention in mentions if mention.role != "from"]
     for start in _every_heading(pose) if pose.heading == UNKNOWN else [pose]:
@@ -227,6 +230,18 @@ def _remarks(floor: Floor, clause: Clause, pose: Pose) -> Iterator[Reading]:
                 yield Reading((*facing, walk._replace(is_implied=True)), line[: steps + 1], line[steps], (trait,))
     if not clause.follows:
         yield from _searches(floor, places, pose)
+
+
+def _arrivals(floor: Floor, goal: Mention, pose: Pose) -> Iterator[Reading]:
+    """Proposes walking to a landmark that is in sight where it is said to be, and not yet reached."""
+    if pose.heading == UNKNOWN or not goal.names.isdisjoint(floor.here(pose)):
+        return
+    for side in ("ahead", "left", "right"):
+        start = pose.turned(SIDES[side])
+        if goal.side in ("here", side) and (seen := goal.names & floor.far(start)):
+            trail = floor.line(start)[: floor.stops(start, [min(seen)])[0] + 1]
+            calls = (*_facing(floor, pose, start, ()), call("until", min(seen), is_implied=True))
+            yield Reading(calls, trail, trail[-1], ("first",))
 
 
 def _looks(floor: Floor, pose: Pose, mentions: Sequence[Mention]) -> tuple[Call, ...]:
