@@ -160,6 +160,14 @@ def test_a_theme_that_the_planner_hands_over_is_judged_without_the_vlm(seewhy, l
     assert (result["images"], result["source"], models.prompts) == (["p/blue1.png"], "program", [])
 
 
+def test_a_long_filter_stores_few_runs_and_prints_every_match(seewhy, looks):
+    for number in range(12):
+        paint(f"p/more/{number}.png", (235, 0, 0), number)
+    for words, matches, runs in (("a red scene", 16, 1), ("exactly one dog", 14, 10)):
+        assert len(names(seewhy("filter", words, "p"))) == matches
+        assert len(seewhy("history", words, "--all", "--json").out.splitlines()) == runs
+
+
 def test_a_damaged_file_is_named_and_the_rest_go_on(seewhy, looks):
     Path("p/broken.jpg").write_text("no image")
     for command in (["search", "a red scene"], ["filter", "a red scene"], ["filter", "exactly one dog"]):

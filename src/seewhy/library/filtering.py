@@ -23,19 +23,21 @@ def filtered(
     in_full: bool = False,
 ) -> Iterator[tuple[str, Result | None]]:
     """Yields, in order, the files whose answer is the wanted one. With `in_full`, each has its result."""
-    names, explained = collection.names, 0
+    names, is_few = collection.names, len(collection.names) <= STORED_RUNS
+    # A theme's runs are all alike, and decoding their photos would take longer than judging a whole library.
+    runs_left = 1 if query.is_only_themes and not is_few else STORED_RUNS
     group = os.urandom(8).hex() if len(names) > 1 else ""
     for number, holds in _judged(collection, query):
-        if holds is (not wanted) and len(names) > STORED_RUNS:
+        if holds is (not wanted) and not is_few:
             continue
-        if holds is wanted and explained >= STORED_RUNS and not in_full:
+        if holds is wanted and runs_left <= 0 and not in_full:
             yield names[number], None
             continue
         request = replace(request_for(names[number]), group=group)
         is_by_program = holds is not None or query.is_only_themes
         result = collection.perform(by_program(request, query) if is_by_program else request)
         if account_for(result, collection.catalogue.found, collection.on_failure) and result.value is wanted:
-            explained += 1
+            runs_left -= 1
             yield names[number], result
 
 
