@@ -107,13 +107,18 @@ def test_a_revision_about_a_video_may_be_a_program_for_one_frame(ask, models, tm
     clip = drawn_clips.clip(tmp_path / "dog.mp4", 3, lambda time: [("dog", 20, 20)] * (time > 1))
     first = 'def execute_command(video):\n    return VideoSegment(video).tracks("cat").one().first() > 0\n'
     result = ask("Does a pet come in?", first, program('return scene.exists("dog")'), file=clip)
-    assert all("def tracks(" in request["messages"][0]["content"] for request in ask.requests)
+    assert all(" tracks(" in request["messages"][0]["content"] for request in ask.requests)
     assert (result.value, result.program[:9], "VideoSegment" in result.program) == (True, "# Revised", True)
 
 
 def test_only_a_question_about_a_video_gets_its_api_and_examples():
     photo, video = (messages_for("When does the man face left?", task, 1) for task in ("ask", "video"))
-    assert all(f"def {call}(" in photo[0]["content"] for call in ("facing", "keypoints", "share_of", "is_on_side_of"))
-    assert not any("video.when" in message["content"] or "def tracks(" in message["content"] for message in photo)
-    assert "def tracks(" in video[0]["content"] and "about a video" in video[-1]["content"]
+    assert all(f" {call}(" in photo[0]["content"] for call in ("facing", "keypoints", "share_of", "is_on_side_of"))
+    assert not any("video.when" in message["content"] or " tracks(" in message["content"] for message in photo)
+    assert " tracks(" in video[0]["content"] and "about a video" in video[-1]["content"]
     assert all("VideoSegment(video)" in message["content"] for message in video[2::2])
+
+
+def test_the_prompt_for_a_video_leaves_room_for_a_reply_in_a_4k_context():
+    messages = messages_for("What is the woman holding after the red car first appears?", "video", 1)
+    assert sum(len(message["content"]) for message in messages) / 3.4 + 512 < 4096

@@ -12,8 +12,7 @@ from seewhy import __version__
 from seewhy.core.errors import SeewhyError
 from seewhy.mcp_server.folders import Folders
 from seewhy.mcp_server.replies import reply
-from seewhy.mcp_server.tools import Tools
-from seewhy.planning.prompted import api_reference
+from seewhy.mcp_server.tools import Tools, whole_api
 from seewhy.prompts import load_prompts
 from seewhy.settings import MODEL_SETTINGS, Settings
 
@@ -41,7 +40,7 @@ def build_server(folder_names: Sequence[str], settings: Settings) -> MCPServer[A
     is_remote = any(getattr(settings, name).startswith("openai:") for name in MODEL_SETTINGS)
     hints = ToolAnnotations(read_only_hint=True, open_world_hint=is_remote)
     tools = Tools(folders, settings)
-    run_description = texts["run"].format(api=api_reference(with_video=True))
+    run_description = texts["run"].format(api=whole_api())
     for name in _TOOLS:
         tool = getattr(tools, name)
         description = run_description if name == "run" else inspect.getdoc(tool)

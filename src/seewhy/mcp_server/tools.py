@@ -6,10 +6,11 @@ from typing import Annotated, Any
 from mcp.types import CallToolResult, TextContent
 from pydantic import Field
 
+from seewhy.api.reference import VIDEO_ENTRIES, as_stub
 from seewhy.core.request import Request
+from seewhy.execution.operation import api_entries
 from seewhy.mcp_server.folders import Folders
 from seewhy.mcp_server.replies import answer_reply, reply
-from seewhy.planning.prompted import api_reference
 from seewhy.settings import Settings
 from seewhy.shortcuts import requests
 from seewhy.shortcuts.folders import Walk, search_in
@@ -24,6 +25,10 @@ Scene = Annotated[
 ]
 Folder = Annotated[str | None, Field(description="Look only here; by default, in all the server's folders.")]
 Picture = Annotated[bool, Field(description="Also return the image with the evidence drawn on it.")]
+
+
+def whole_api() -> str:
+    return as_stub([*api_entries(), *VIDEO_ENTRIES])
 
 
 class Tools:
@@ -72,7 +77,7 @@ class Tools:
 
     def program_api(self) -> CallToolResult:
         """Give the API of the programs that `run` takes."""
-        return CallToolResult(content=[TextContent(text=api_reference(with_video=True))])
+        return CallToolResult(content=[TextContent(text=whole_api())])
 
     def describe(self, image: File, picture: Picture = False) -> CallToolResult:
         """Describe an image in a few sentences: what it shows, its main objects and any text."""

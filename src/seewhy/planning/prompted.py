@@ -10,16 +10,17 @@ from typing import Protocol, runtime_checkable
 from seewhy.api.reference import VIDEO_ENTRIES, as_stub
 from seewhy.core.errors import RefusedError
 from seewhy.core.question import Question
-from seewhy.execution.operation import api_entries
+from seewhy.execution.operation import api_entries, operations
 from seewhy.execution.validation import check_program
 from seewhy.language import wording
 from seewhy.language.parsing import parse
-from seewhy.models.roles import LanguageModel
+from seewhy.models.roles import TEXT, LanguageModel
 from seewhy.planning.plan import Plan
 from seewhy.prompts import load_prompts
 
 SAMPLING_TEMPERATURE = 0.7
-_EXAMPLES_SHOWN = 8
+_EXAMPLES_SHOWN, _EXAMPLES_FOR_A_VIDEO = 8, 5
+_ABRIDGEMENTS = ((r':\n +"""(.*)"""', r" # \1"), (r"(?m)^ +(def )?", " "), (r": str(?=[,)])", ""))
 _MOST_TOKENS = 300
 _FUNCTION = re.compile(r"^[ \t]*def execute_command\b", re.MULTILINE)
 Messages = list[dict[str, str]]
@@ -32,8 +33,17 @@ class SamplingModel(Protocol):
     def sample(self, messages: Messages, max_tokens: int) -> str: ...
 
 
-def api_reference(*, with_video: bool) -> str:
-    return as_stub([*api_entries(), *VIDEO_ENTRIES * with_video])
+def _api_for(task: str) -> str:
+    """Writes the calls that a planner needs, one a line, so that prompt and reply fit a local server's 4k context."""
+    left_out = load_prompts("planner")["left_out"]
+    entries, unwanted = api_entries(), set(left_out["always"])
+    if task == "video":
+        reading = {name for name, declared in operations().items() if declared.role is TEXT}
+        entries, unwanted = [*entries, *VIDEO_ENTRIES], unwanted | reading - set(left_out["but_read_in_video"])
+    stub = as_stub([entry for entry in entries if entry.name not in unwanted])
+    for pattern, replacement in _ABRIDGEMENTS:
+        stub = re.sub(pattern, replacement, stub)
+    return stub
 
 
 def _similar_examples(question: str, task: str, image_count: int) -> list[dict[str, str]]:
@@ -54,7 +64,8 @@ def _similar_examples(question: str, task: str, image_count: int) -> list[dict[s
         )
         return same_setting, sum(rarities) / math.sqrt(len(vocabularies[place]))
 
-    return [examples[place] for place in sorted(range(len(examples)), key=likeness)[-_EXAMPLES_SHOWN:]]
+    shown = _EXAMPLES_FOR_A_VIDEO if task == "video" else _EXAMPLES_SHOWN
+    return [examples[place] for place in sorted(range(len(examples)), key=likeness)[-shown:]]
 
 
 def _request(question: str, task: str, image_count: int) -> dict[str, str]:
@@ -71,7 +82,7 @@ def _reply(program: str) -> dict[str, str]:
 
 def messages_for(question: str, task: str, image_count: int, draft: int = 0) -> Messages:
     """Gives the prompt. Each later draft sees the examples in another order, so that even a greedy model varies."""
-    system = load_prompts("planner")["system"].format(api=api_reference(with_video=task == "video"))
+    system = load_prompts("planner")["system"].format(api=_api_for(task))
     messages, examples = [{"role": "system", "content": system}], _similar_examples(question, task, image_count)
     if draft:
         random.Random(draft).shuffle(examples)
