@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
+from seewhy.language.listed_words import asks, listed
 from seewhy.language.nouns import known_words
 
 _NAMES = {
@@ -34,18 +35,19 @@ _ALSO_ENGLISH = frozenset(
 )
 _CUES = {
     # Words that make a sentence, unlike the articles of "Los Angeles" and the "de" of "pico de gallo".
-    "es": "cuántos cuántas cuantos cuantas qué que cuál dónde donde quién quien cómo está están es una hay ves cuenta "
-    "tiene lleva nadie ningún ninguna todos todas imagen",
-    "de": "wie viele wieviele gibt ist sind wo was wer welche welcher welches warum ein eine einen und das zähle "
+    "es": "cuánto cuándo cuántos cuántas cuantos cuantas qué que cuál dónde donde quién quien cómo "
+    "está están es una hay ves cuenta tiene lleva nadie ningún ninguna todos todas imagen",
+    "de": "wann wie viele wieviele gibt ist sind wo was wer welche welcher welches warum ein eine einen und das zähle "
     "kein keine nicht niemand alle sie es steht liegt siehst worauf bild beschreibe",
-    "fr": "combien est sont il quel quelle quels quelles où qui que qu une compte décris "
+    "fr": "quand combien est sont il quel quelle quels quelles où qui que qu une compte décris "
     "vois voit personne aucun aucune tous toutes ne",
-    "pt": "quantos quantas qual quais onde quem que há tem é são está estão uma não conte "
+    "pt": "cadê quantos quantas qual quais onde quem que há tem é são está estão uma não conte "
     "ninguém todos todas imagem esquerda direita diz",
 }
 _CUED = {language: frozenset(words.split()) for language, words in _CUES.items()}
 _ARTICLES = frozenset(("el", "la", "los", "las", "der", "die", "le", "les", "o", "os"))
 _RUSSIAN, _CHINESE = re.compile(r"[а-яё]+"), re.compile(r"[\u3400-\u9fff]+")
+_ONLY_RUSSIAN = re.compile(r"[ыэё]|\b(?:что|где|кто|есть|сколько|како[йгм]\w*|какая|слева|справа|стоят|видно)\b")
 _HEAD_START, _CUE_WORTH, _RUSSIAN_HEAD_START, _LEAST_LEAD = 3.0, 6.0, 12.0, 12.0
 """In the identifier's scores. A few words of Spanish may as well be Catalan, and of Russian, Bulgarian."""
 
@@ -59,7 +61,7 @@ def language_of(text: str) -> str:
     plainly_english = sum(word in _ONLY_ENGLISH for word in words)
     other_script = "".join(letter for word in words if not word.isascii() for letter in word if not _is_latin(letter))
     if not other_script:
-        return _in_latin_script(text, words, plainly_english)
+        return _checked_by_list(_in_latin_script(text, words, plainly_english), text, words)
     is_chinese = _CHINESE.fullmatch(other_script)
     # One Greek letter is a symbol.
     if (
@@ -70,7 +72,8 @@ def language_of(text: str) -> str:
         return "en"
     if is_chinese:
         return "zh"
-    head_starts = {"ru": _RUSSIAN_HEAD_START} if _RUSSIAN.fullmatch(other_script) else {}
+    head_start = _RUSSIAN_HEAD_START + 2 * _CUE_WORTH * len(_ONLY_RUSSIAN.findall(text.lower()))
+    head_starts = {"ru": head_start} if _RUSSIAN.fullmatch(other_script) else {}
     return _likeliest(re.sub(r"[A-Za-z]+", " ", text), head_starts)[0]
 
 
@@ -95,6 +98,24 @@ def _in_latin_script(text: str, words: list[str], plainly_english: int) -> str:
     return (
         language if may_be_foreign and lead > (0 if opens_with_article else _LEAST_LEAD * (1 + english / 2)) else "en"
     )
+
+
+def _checked_by_list(language: str, text: str, words: list[str]) -> str:
+    """A few words hardly tell Spanish from Portuguese, or either from English with typos."""
+    if language in ("es", "pt") and "¿" not in text:
+        return max(("es", "pt"), key=lambda code: (len(listed(words, code)), code == language))
+    if language != "en" or len(words) < 2 or not _ONLY_ENGLISH.isdisjoint(set(words) - {"color"}):
+        return language
+    strange = [word for word in words if len(word) > 2 and not _is_english(word)]
+    foreign = [word for word in strange if not (word.isascii() and listed([word], "en"))]
+    if not foreign:
+        return "en"
+    language = max(_CUED, key=lambda code: len(listed(words, code)))
+    known = listed(words, language)
+    # The list lacks most forms of verbs, so one word in three may be missing.
+    is_covered = 3 * len(known) >= 2 * len(words) and len(known) > sum(map(_is_english, words))
+    is_question = any(asks(word, language) for word in known)
+    return language if is_covered and is_question and listed(foreign, language) else "en"
 
 
 def is_plainly_english(text: str) -> bool:
