@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 import torch
 
-from seewhy.backends.translator.lexicon import CLOSED, NOUNS, Entry, Lexicon, Word
+from seewhy.backends.translator.lexicon import CLOSED, Entry, Lexicon, Word
 from seewhy.backends.translator.meanings import Meanings
 from seewhy.backends.translator.tables import END, MISSING, OFFERS, Offer, Tables, closing_mark, feature_names
 from seewhy.core.arrays import Array
 from seewhy.language.replies import LANGUAGES
 from training.translator import english
 from training.translator.imitations import Imitations
-from training.translator.variations import Pair, Variations
+from training.translator.variations import Pair, Variations, may_play_unlisted
 
 _HELPERS = "does did , 's at like up out off down side part kind has been being about"
 _BATCH, _BATCHES_SORTED = 48, 12
@@ -63,7 +63,8 @@ class Examples:
             if 2 < len(tokens) <= 18 and len(unlisted) <= 1 and all(word in self.tables.places for word in unlisted):
                 self._real.append((tokens, closing_mark(text).text))
         words = {word.text for pair in (*self._written, *modifiers) for word in pair.words if word.is_unknown}
-        words |= {word.text for (_, e), group in self._variations.words.items() if e.kind in NOUNS for word in group}
+        for (_, entry), group in self._variations.words.items():
+            words |= {word.text for word in group if may_play_unlisted(word, entry)}
         self._foreign = words
         self._vectors = dict(zip(saved["words"], saved["vectors"].numpy(), strict=True)) if saved else {}
         new = sorted((words | set(self.tables.places)) - set(self._vectors))

@@ -14,26 +14,20 @@ from seewhy.backends.translator.lexicon import NOUNS
 
 _CORPORA = ("gqa_programs", "nlvr2", "okvqa", "refcocog", "tallyqa", "vizwiz", "vqav2", "vsr")
 _INFLECT = inflect.engine()
-_NO_PLURAL = {
-    "people",
-    "glasses",
-    "sunglasses",
-    "pants",
-    "jeans",
-    "shorts",
-    "headphones",
-    "scissors",
-    "stairs",
-    "fries",
-}
-_PLURALS = {"person": "people", "bus": "buses", "leaf": "leaves", "scarf": "scarves"}
+_PLURALS = {
+    "person": "people", "people": "people", "old person": "old people", "bus": "buses", "leaf": "leaves",
+    "scarf": "scarves", "lens": "lenses", "canvas": "canvases", "thermos": "thermoses", "axis": "axes", "dice": "dice",
+}  # fmt: skip
+_ALREADY_PLURAL = re.compile(r"[^su]s$")
 _PARTICIPLES = {
     "hold": "held", "eat": "eaten", "ride": "ridden", "drive": "driven", "read": "read", "throw": "thrown",
     "catch": "caught", "cut": "cut", "feed": "fed", "hit": "hit", "sell": "sold", "wear": "worn", "see": "seen",
     "show": "shown", "say": "said", "write": "written", "find": "found", "make": "made", "take": "taken",
-    "drink": "drunk", "cost": "cost", "go": "gone", "leave": "leave", "tell": "told",
+    "drink": "drunk", "cost": "cost", "go": "gone", "leave": "leave", "tell": "told", "pay": "paid",
+    "buy": "bought", "send": "sent", "spend": "spent", "win": "won", "give": "given", "build": "built", "draw": "drawn",
+    "bite": "bitten", "fall": "fallen", "hide": "hidden", "lead": "led", "sweep": "swept", "dig": "dug",
 }  # fmt: skip
-_DOUBLING = {"sit", "run", "swim", "cut", "hit", "hug", "big", "thin", "wet", "sad", "hot"}
+_DOUBLING = re.compile(r"[^aeiou]+[aeiou][bdgmnpt]")
 _ALTERNATIVES = {
     "neither nor", "fewer less", "every each", "other another", "any some", "i me", "they them", "his her their",
     "than as", "be will",
@@ -41,11 +35,12 @@ _ALTERNATIVES = {
 _EXTRA_FORMS = {
     "have": "has", "do": "doing", "close": "closer closest", "far": "farther farthest", "left": "leftmost",
     "right": "rightmost", "anyone": "someone", "anything": "something", "middle": "center",
+    "top": "topmost",
 }  # fmt: skip
 
 
 def _suffixed(word: str, suffix: str) -> str:
-    if word in _DOUBLING:
+    if _DOUBLING.fullmatch(word):
         return word + word[-1] + suffix
     if suffix == "ing":
         return re.sub(r"ie$", "y", word) + suffix if word.endswith("ie") else re.sub(r"(?<!e)e$", "", word) + suffix
@@ -53,15 +48,17 @@ def _suffixed(word: str, suffix: str) -> str:
 
 
 def plural(noun: str) -> str:
-    return noun if noun in _NO_PLURAL else _PLURALS.get(noun) or _INFLECT.plural_noun(noun)
+    return _PLURALS.get(noun) or (noun if _ALREADY_PLURAL.search(noun) else _INFLECT.plural_noun(noun))
 
 
 def forms_of(kind: str, word: str) -> list[str]:
     if kind in NOUNS:
         return [word, plural(word)]
     if kind in ("intransitive", "transitive", "verb"):
-        third = re.sub(r"(?<![aeiou])y$", "ie", word) + ("es" if word.endswith(("ch", "sh", "ss", "o")) else "s")
-        return [word, third, _suffixed(word, "ing"), _PARTICIPLES.get(word) or _suffixed(word, "ed")]
+        verb, space, particle = word.partition(" ")
+        third = re.sub(r"(?<![aeiou])y$", "ie", verb) + ("es" if verb.endswith(("ch", "sh", "ss", "o")) else "s")
+        forms = (verb, third, _suffixed(verb, "ing"), _PARTICIPLES.get(verb) or _suffixed(verb, "ed"))
+        return [form + space + particle for form in forms]
     if kind == "adjective":
         return [word, _suffixed(word, "er"), _suffixed(word, "est")]
     return word.split() if word in _ALTERNATIVES or not word else [word, *_EXTRA_FORMS.get(word, "").split()]

@@ -28,8 +28,8 @@ _ALIKE = {
 }  # fmt: skip
 
 _ORDERING = {"than", "left", "right", "above", "under", "behind", "front", "between", "closest"}
-_PENALTIES = {"dropped": -1.0, "repeated": -0.7, "negation": -3.0}
-"""Set and not fitted: ranking leaves too few of these faults in the held-out translations to learn from."""
+_PENALTIES = {"dropped": -1.0, "repeated": -0.7, "negation": -3.0, "cut_off": -1.0}
+"""Set and not fitted: the held-out translations have too few of these faults to learn from."""
 
 
 class _InMemory:

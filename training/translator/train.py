@@ -8,12 +8,12 @@ from pathlib import Path
 
 import torch
 from huggingface_hub import snapshot_download
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 
 from seewhy.backends.translator import MINILM
 from seewhy.backends.translator.network import Pointer
 from seewhy.backends.translator.recipe import SentenceEncoder
-from seewhy.backends.translator.tables import TABLES, WEIGHTS
+from seewhy.backends.translator.tables import OTHER, TABLES, WEIGHTS, Tables, load_tables
 from training.translator import english
 from training.translator.data import Examples
 
@@ -38,6 +38,19 @@ def _loss(pointer: Pointer, batch: list[torch.Tensor]) -> torch.Tensor:
     return -scores.masked_fill(~right, -1e4).logsumexp(-1)[right.any(-1)].mean()
 
 
+def _shipped_weights(tables: Tables) -> dict[str, torch.Tensor]:
+    """With rows for the new tables. A new feature or free word starts as an unlisted one."""
+    old, weights = load_tables(), load_file(WEIGHTS)
+    places = {name: place for place, name in enumerate(old.stored["features"], 1)}
+    features = [0, *(places.get(name, 0) for name in tables.stored["features"])]
+    weights["features.weight"] = weights["features.weight"][features]
+    for name in ("last_word.weight", "free.weight", "free.bias"):
+        weights[name] = weights[name][[old.free.get(word, OTHER) for word in tables.free_words]]
+    is_new = [word not in old.free for word in tables.free_words]
+    weights["free.weight"][is_new] = weights["free.bias"][is_new] = 0
+    return weights
+
+
 def train(options: argparse.Namespace) -> bool:
     """Whether all the steps are done. The weights so far are written either way."""
     deadline = time.monotonic() + 60 * options.minutes
@@ -52,6 +65,8 @@ def train(options: argparse.Namespace) -> bool:
     if saved:
         pointer.load_state_dict(saved["weights"])
         optimizer.load_state_dict(saved["optimizer"])
+    elif options.from_shipped:
+        pointer.load_state_dict(_shipped_weights(examples.tables))
 
     def save() -> None:
         state = {"step": step, "weights": pointer.state_dict(), "optimizer": optimizer.state_dict()}
@@ -78,6 +93,7 @@ def train(options: argparse.Namespace) -> bool:
     save()
     save_file({name: weights.half() for name, weights in pointer.state_dict().items()}, WEIGHTS)
     TABLES.write_bytes(gzip.compress(json.dumps(stored, ensure_ascii=False).encode(), mtime=0))
+    load_tables.cache_clear()
     return step >= options.steps
 
 
@@ -86,6 +102,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--questions", type=Path, nargs="*", default=[], help="TSV files with English in column 2")
     parser.add_argument("--checkpoint", type=Path, default=Path("translator.checkpoint"), help="resumed if it exists")
+    parser.add_argument("--from-shipped", action="store_true", help="continue from the shipped weights")
     parser.add_argument("--steps", type=int, default=7800)
     parser.add_argument("--rate", type=float, default=2e-3)
     parser.add_argument("--minutes", type=float, default=float("inf"), help="stop early; run again to go on")

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from random import Random
+from zlib import crc32
 
 from seewhy.backends.translator.lexicon import CLOSED, NOUNS, Entry, Lexicon, Word
 
@@ -29,6 +30,11 @@ class _Link:
 
 _Foreign = list[Word | _Link]
 _English = list[str | tuple[_Link, int]]
+
+
+def may_play_unlisted(word: Word, entry: Entry) -> bool:
+    """One noun in eight, since each needs MiniLM's vector."""
+    return entry.kind in NOUNS and crc32(word.text.encode()) % 8 == 0
 
 
 def _group(entry: Entry) -> str:
@@ -149,7 +155,7 @@ class Variations:
             group = random.choice((*_THINGS, "stuff", "part"))
         link.entry = random.choice(self._groups[language, group])
         word = self.word_for(link.entry, language)
-        if link.entry.kind in NOUNS and random.random() < 0.08:
+        if may_play_unlisted(word, link.entry) and random.random() < 0.4:
             return Word(word.text, ending="" if language == "zh" else link.word.text[-2:])
         return replace(word, ending=link.word.ending)
 

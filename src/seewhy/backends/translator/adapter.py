@@ -15,7 +15,6 @@ from seewhy.backends.translator.search import drafts
 from seewhy.backends.translator.tables import MOST_WORDS, closing_mark, load_tables
 from seewhy.core.odds import predict
 from seewhy.language.identification import language_of
-from seewhy.language.replies import LANGUAGES
 from seewhy.runtime.bundle import Bundle
 
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?=[^\W\d]|[¿¡])|(?<=[。？！])(?=\w)")
@@ -46,9 +45,7 @@ class MiniLmTranslator:
         """The English, and the chance that it keeps the meaning. Too long a text comes back as it is, with 0."""
         if len(text) > _MOST_CHARACTERS:
             return text, 0.0
-        language = language_of(text)
-        if language not in LANGUAGES:
-            language = self._tables.lexicon.likeliest_language(text)
+        language = self._tables.lexicon.likeliest_language(text, supposed=language_of(text))
         parts, chance = [], 1.0
         for sentence in _sentences(text):
             translation = self.best(sentence, language)
@@ -60,10 +57,13 @@ class MiniLmTranslator:
 
     def best(self, sentence: str, language: str) -> Translation | None:
         """None if the sentence has no words, or too many."""
+        return max(self._translations(sentence, language), key=_merit, default=None)
+
+    def _translations(self, sentence: str, language: str) -> list[Translation]:
         mark = closing_mark(sentence)
         words = [*self._tables.lexicon.read(sentence, language), mark]
         if len(words) > MOST_WORDS or all(word.literal == "mark" for word in words):
-            return None
+            return []
         unknown = sorted({word.text for word in words if word.is_unknown})
         unlisted = {
             text: (vector, self._tables.guesses(text, vector, self._english))
@@ -73,7 +73,7 @@ class MiniLmTranslator:
         found = drafts(self._bundle, self._tables, source)
         texts = [_written_out(english, mark.text) for _, english in found]
         original, *vectors = self._meanings.of([sentence, *texts])
-        translations = [
+        return [
             Translation(
                 text,
                 {"log_probability": score, "cosine": float(original @ vector), "length": len(words) / 10}
@@ -81,7 +81,6 @@ class MiniLmTranslator:
             )
             for (score, english), text, vector in zip(found, texts, vectors, strict=True)
         ]
-        return max(translations, key=_merit, default=None)
 
 
 def _merit(translation: Translation) -> float:

@@ -16,7 +16,7 @@ _POSTURES = frozenset(("stand", "lie", "hang", "sit"))
 
 
 def faults(words: Sequence[Word], offers: Sequence[Sequence[Offer]], english: Sequence[str]) -> dict[str, float]:
-    """Counts of what was dropped, repeated, guessed or negated wrongly."""
+    """Counts of what was dropped, repeated, guessed, pieced together or negated wrongly."""
     written = Counter(english)
     given = Counter(text for group in offers for text in {offer.text for offer in group})
     dropped = repeated = guessed = ignored = 0
@@ -45,6 +45,7 @@ def faults(words: Sequence[Word], offers: Sequence[Sequence[Offer]], english: Se
         "guessed": guessed,
         "far_fetched": far_fetched,
         "ignored": ignored,
+        "cut_off": sum(word.is_cut_off for word in words),
         "negation": lost or invented or doubled,
     }
 

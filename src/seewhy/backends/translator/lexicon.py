@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice, product
 from typing import Any
@@ -12,8 +12,9 @@ import opencc
 import simplemma
 
 NOUNS = frozenset(
-    ("person", "animal", "clothing", "surface", "container", "thing", "stuff", "material", "part", "abstract")
+    ("person", "animal", "clothing", "surface", "container", "thing", "stuff", "material", "part", "abstract", "field")
 )
+"""A field is something that a document or a chart states: a tax, an address."""
 CLOSED = frozenset(("function", "classifier", "key", "verb"))
 """Kinds whose words the network knows one by one. Words of the other kinds are interchangeable to it."""
 
@@ -41,7 +42,8 @@ _ENDINGS = {
         "de": "e n en s er es em ern ste sten ere eren te ten d de den der",
         "fr": "s x e es aux>al é>er ée>er és>er ées>er",
         "pt": "s es a>o as>o ns>m ões>ão is>l ado>ar ada>ar ados>ar adas>ar",
-        "ru": "е ов ом ами ах ая>ой ых>ое ых>ая ых>ый ую>ая ой>ая ом>ый ого>ый ые>ый ые>ая ем>ий а>ный о>ный ы>ный",
+        "ru": "е ов ом ами ах ая>ой ых>ое ых>ая ых>ый ую>ая ой>ая ом>ый ого>ый ые>ый ые>ая ем>ий а>ный о>ный ы>ный "
+        "а у ы и>а ы>а у>а е>а ами>а ах>а и>я ю>я ей>ь и>ь я>ь ий>ье ок>ка ек>ка ая>ый ое>ый ие>ий их>ий ую>ый",
     }.items()
 }
 
@@ -61,6 +63,8 @@ class Word:
     """The last two letters, unless this is a noun in its dictionary form."""
     literal: str = ""
     """`number`, `quote` or `mark`, for text that is never translated."""
+    is_cut_off: bool = False
+    """Whether it may be the front of an unlisted compound, which can mean something else than its parts."""
 
     @property
     def is_unknown(self) -> bool:
@@ -109,8 +113,8 @@ class Lexicon:
                 exact.setdefault(key, []).append(entries[n])
                 unaccented.setdefault(tuple(map(_bare, key)), []).append(entries[n])
 
-    def likeliest_language(self, text: str) -> str:
-        """The language whose list has most of the text's words, of those written in its script."""
+    def likeliest_language(self, text: str, supposed: str = "") -> str:
+        """The language whose list has most of the text's words, of those in its script. `supposed` wins a tie."""
         unquoted = " ".join(match[0] for match in _TOKEN.finditer(text) if not match["quote"])
         if _HAN.search(unquoted):
             return "zh"
@@ -120,7 +124,8 @@ class Lexicon:
         def known_letters(language: str) -> float:
             words = self.read(unquoted, language, lemmatize=False)
             contracted = sum(token in _CONTRACTIONS[language] for token in _tokens(unquoted, ""))
-            return 0.5 * contracted - sum(len(word.text) + 2 for word in words if word.is_unknown)
+            unknown = sum(len(word.text) + 2 for word in words if word.is_unknown)
+            return 0.5 * contracted + 3 * (language == supposed) - unknown
 
         return "es" if "¿" in text else max(("es", "pt", "fr", "de"), key=known_letters)
 
@@ -168,7 +173,7 @@ class Lexicon:
                 for part in (word.text[:cut], word.text[cut:])
             )
             if all(part.entries and part.entries[0].kind not in CLOSED for part in (first, last)):
-                return [first, last]
+                return [replace(first, is_cut_off=True), last]
         return [word]
 
 
@@ -192,6 +197,10 @@ def _variants(key: tuple[str, ...], bases: Sequence[list[str]]) -> Iterator[tupl
         yield from ((*key[:at], form, *key[at + 1 :]) for at, forms in enumerate(bases) for form in forms)
 
 
+def _is_thing(word: Word) -> bool:
+    return bool(word.entries) and all(entry.kind in NOUNS - {"abstract", "material"} for entry in word.entries)
+
+
 def _with_unknown_characters_joined(words: list[Word]) -> list[Word]:
     """An unknown character is mostly part of a word, with its like or with a noun of one character: 海豚, 犀牛."""
     joined: list[Word] = []
@@ -203,5 +212,7 @@ def _with_unknown_characters_joined(words: list[Word]) -> list[Word]:
         ):
             joined[-1] = Word(joined[-1].text + word.text)
         else:
+            if pair and all(map(_is_thing, pair)) and min(len(part.text) for part in pair) == 1:
+                joined[-1] = replace(joined[-1], is_cut_off=True)
             joined.append(word)
     return joined
