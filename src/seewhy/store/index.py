@@ -207,9 +207,6 @@ class Index:
     def digests_under(self, place: bytes) -> list[str]:
         return [digest for (digest,) in self._rows(f"SELECT digest FROM files WHERE {_UNDER}", *_bounds(place))]
 
-    def forget(self, places: Sequence[bytes]) -> None:
-        self.erase([digest for place in places for digest in self.digests_under(place)])
-
     def erase(self, digests: Collection[str]) -> None:
         """Removes every file with those contents, and all that is known of them."""
         if held := list(filter(self.holds, digests)):
