@@ -40,6 +40,12 @@ def test_shares_of_regions_and_colours(run, models):
     assert run(program(f'return [{shares}, scene.share_of("red")]')).value == pytest.approx([0.5, 1, 0, 0.5], abs=0.03)
 
 
+def test_a_noun_that_is_no_object_is_tried_as_a_region(run, models):
+    models.embed_text = lambda text: np.array([20 * ("smoke" in text), 0, 20 * ("sky" in text), -25], np.float32)
+    smoke, background = run(program('return [scene.share_of("smoke"), scene.share_of("background")]')).value
+    assert [smoke, background] == pytest.approx([0.5, 1 - (DOGS + ELLIPSE * 400) / 20_000], abs=0.03)
+
+
 def test_overlap_is_of_outlines_and_not_of_boxes(run, models):
     models.objects = [
         ("bench", (0.1, 0.1, 0.6, 0.9), 0.99),

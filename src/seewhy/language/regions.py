@@ -1,5 +1,7 @@
 """The nouns for parts of a scene that have no shape of their own, such as sky."""
 
+import re
+
 from seewhy.language import nouns
 
 _KINDS = {
@@ -31,6 +33,8 @@ OTHER_THINGS = (
     "a person", "people", "an animal", "a vehicle", "furniture", "a table", "food", "a window", "a door", "a fence",
     "a sign", "an object", "an appliance", "fabric",
 )  # fmt: skip
+BACKGROUND = "background"
+_AFTER_THE_HEAD = re.compile(r" (?:of|in|on|with) .*")
 _COVERING = {
     "sky": "sky cloud",
     "sea ocean lake river pond wave": "water",
@@ -50,7 +54,7 @@ _COVERING = {
 
 def kinds_of_region(name: str) -> list[str]:
     """Gives the kinds that a noun covers. Empty if it names no region."""
-    for form in nouns.singulars(nouns.cleaned(name).rpartition(" ")[2]):
+    for form in nouns.singulars(_AFTER_THE_HEAD.sub("", nouns.cleaned(name)).rpartition(" ")[2]):
         if covered := next((kinds.split() for words, kinds in _COVERING.items() if form in words.split()), None):
             return covered
         if form in _KINDS:

@@ -13,8 +13,9 @@ from seewhy.core.masks import polygons
 from seewhy.core.odds import sigmoid
 from seewhy.execution.call import Call
 from seewhy.execution.operation import operation
+from seewhy.language import nouns
 from seewhy.language.colors import colors_in, is_color
-from seewhy.language.regions import kinds_of_region
+from seewhy.language.regions import BACKGROUND, kinds_of_region
 from seewhy.media.images import Picture
 from seewhy.models.roles import SEGMENTER
 from seewhy.operations.objects import members_in
@@ -95,24 +96,33 @@ def covered_by(call: Call, patch: Region, other: Region) -> float:
     return round(covered, 4)
 
 
+def _region_mask(call: Call, patch: Region, kinds: list[str]) -> Array:
+    picture = call.picture(patch)
+    call.rests_on("mask", _REGION_RELIABILITY)
+    key = ("region", patch.image, *kinds)
+    parts, chances = call.once(key, lambda: regions.parts_and_chances(call.perception, picture, kinds), 1)
+    held = [call.holds(chance, patch, *kinds, number) for number, chance in enumerate(chances)]
+    return regions.enlarged(np.array(held)[parts], outlines.measuring_size(picture))
+
+
 def _everything_named(call: Call, patch: Region, name: str) -> Array:
     """Gives the mask of a colour, of a kind of region, or of all the objects of a noun."""
-    picture = call.picture(patch)
+    picture, noun = call.picture(patch), nouns.cleaned(name)
     size = outlines.measuring_size(picture)
-    if is_color(name.lower()):
+    if is_color(noun):
         call.rests_on("mask", _REGION_RELIABILITY)
         words = call.once(("pixel colours", patch.image), lambda: regions.color_words(picture, size), 0)
-        return np.isin(words, colors_in(name.lower()))
-    if (kinds := kinds_of_region(name)) and not call.is_drawing(patch):
+        return np.isin(words, colors_in(noun))
+    if noun == BACKGROUND:
         call.rests_on("mask", _REGION_RELIABILITY)
-        parts, chances = call.once(
-            ("region", patch.image, *kinds), lambda: regions.parts_and_chances(call.perception, picture, kinds), 1
-        )
-        held = [call.holds(chance, patch, *kinds, number) for number, chance in enumerate(chances)]
-        return regions.enlarged(np.array(held)[parts], size)
+        return ~_everything_named(call, patch, "object")
+    if (kinds := kinds_of_region(noun)) and not call.is_drawing(patch):
+        return _region_mask(call, patch, kinds)
+    members = members_in(call, patch, name)
+    if not members and call.step["method"] == "finder":  # It finds only things with a shape, unlike smoke or ice.
+        return _region_mask(call, patch, [noun])
     call.rests_on("mask")
-    masks = (_mask(call, member) for member in members_in(call, patch, name))
-    return np.any([np.zeros(size[::-1], bool), *masks], axis=0)
+    return np.any([np.zeros(size[::-1], bool), *(_mask(call, member) for member in members)], axis=0)
 
 
 @operation("ImagePatch", role=SEGMENTER, reliability=_RELIABILITY, style="found")

@@ -13,7 +13,7 @@ from seewhy.core.poses import POSTURES, Pose, normalised
 from seewhy.core.steps import Mark
 from seewhy.execution.call import Call
 from seewhy.execution.operation import operation
-from seewhy.language.bodies import is_person, options_among
+from seewhy.language.bodies import has_front, is_person, options_among
 from seewhy.models.roles import POSE
 from seewhy.operations.objects import members_in, salience
 from seewhy.scene import attributes, bodies, skeleton
@@ -25,10 +25,10 @@ _ANIMAL_POSTURES = ("standing", "sitting", "lying down")
 
 
 def subject_of(call: Call, patch: Region, noun: str) -> Region:
-    """Gives the patch if it is an object, or else the most prominent such object that it shows."""
+    """Gives the patch if it is an object, or else the most prominent such object with a front that it shows."""
     if patch.name:
         return patch
-    if not (members := members_in(call, patch, noun)):
+    if not (members := [member for member in members_in(call, patch, noun) if has_front(member.name)]):
         raise NotFoundError(f"no {noun} was found")
     return max(members, key=salience)
 

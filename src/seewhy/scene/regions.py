@@ -65,7 +65,7 @@ def parts_and_chances(perception: Perception, picture: Picture, kinds: list[str]
     """Gives the picture's parts, numbered from 1, and for each number from 0 the chance that it is of those kinds."""
     parts = perception.once(SEGMENTER, ("parts", picture.digest), partial(_divided, perception, picture))
     indoors = float(softmax(perception.match(picture, picture.box, words.SETTINGS))[0])
-    captions = words.CAPTIONS | {other: [other] for other in words.OTHER_THINGS}
+    captions = {other: [other] for other in (*words.OTHER_THINGS, *kinds)} | words.CAPTIONS
     texts = [np.stack([perception.text_embedding(photo_of(one)) for one in captions[kind]]) for kind in captions]
     chances = [0.0]
     for number in range(1, int(parts.max()) + 1):
