@@ -65,7 +65,9 @@ def fit(model: torch.nn.Module, epochs: list[list[Row]], plan_tokens: list[int],
     rng, known = random.Random(0), torch.tensor(plan_tokens)
     torch.manual_seed(0)
     schedule = [batch for rows in epochs for batch in batches(rows, run.batch_tokens, rng)]
-    config = LoraConfig(r=run.rank, lora_alpha=run.rank * _SCALE, target_modules=r".*_proj")
+    earlier = load_file(run.start_from) if run.start_from else {}
+    targets = sorted({name.rpartition(".")[0] for name in earlier}) or r".*_proj"
+    config = LoraConfig(r=run.rank, lora_alpha=run.rank * _SCALE, target_modules=targets)
     get_peft_model(model, config, autocast_adapter_dtype=False)
     tuned = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
     # bfloat16 would round small updates away, so the optimiser works on float32 copies.
@@ -80,8 +82,7 @@ def fit(model: torch.nn.Module, epochs: list[list[Row]], plan_tokens: list[int],
         optimiser.load_state_dict(saved["optimiser"])
         for name, master in masters.items():
             master.copy_(saved["masters"][name])
-    elif run.start_from:
-        earlier = load_file(run.start_from)
+    elif earlier:
         for name, master in masters.items():
             master.copy_(earlier[_saved_name(name)] / _saved_scale(name))
 
