@@ -28,7 +28,7 @@ class Run:
 def batches(rows: list[Row], batch_tokens: int, rng: random.Random) -> list[list[Row]]:
     """Cuts each batch from rows of like length, so that little of it is padding."""
     result: list[list[Row]] = [[]]
-    for row in sorted(rows, key=lambda row: len(row[0]) * rng.uniform(0.8, 1.2)):
+    for row in sorted(rows, key=lambda row: (len(row[0]), rng.random())):
         if (len(result[-1]) + 1) * len(row[0]) > batch_tokens:
             result.append([])
         result[-1].append(row)
