@@ -1,4 +1,4 @@
-from drawn_pages import receipt
+from drawn_pages import Sheet, receipt
 
 
 def test_a_tilted_receipt_is_answered_from_its_text(seewhy):
@@ -7,4 +7,19 @@ def test_a_tilted_receipt_is_answered_from_its_text(seewhy):
     results = [seewhy.json("ask", "receipt.png", question) for question in questions]
     assert [(result["answer"], result["source"]) for result in results] == [
         (answer, "program") for answer in ("19.69", "no", "CORNER PANTRY", "yes")
+    ]
+
+
+def test_a_question_need_not_use_the_words_of_the_label(seewhy):
+    sheet = Sheet(760, 300).write(30, 20, "Boreas Air", 30).write(520, 28, "BOARDING PASS")
+    for top, labels, values in (
+        (100, "PASSENGER|FLIGHT|DEPARTS", "Mara Quist|BR 482|14:00"),
+        (190, "GATE|SEAT|PNR", "D9|23F|X4TLM9"),
+    ):
+        sheet.table(top, (30, 300, 520), labels, size=14, fill="gray").table(top + 22, (30, 300, 520), values, size=24)
+    sheet.saved("pass.png")
+    questions = ["Where am I sitting?", "When does the plane take off?", "Who is travelling?"]
+    results = [seewhy.json("ask", "pass.png", question) for question in questions]
+    assert [(result["answer"], result["source"]) for result in results] == [
+        (answer, "program") for answer in ("23F", "14:00", "Mara Quist")
     ]

@@ -92,7 +92,7 @@ def fit_ranking(examples: list[Example]) -> Features:
 
 def outcome(example: Example, weights: Features) -> tuple[Features, bool]:
     best, share = next(iter(answers.shares(example.candidates, weights).values()))
-    return answers.sureness_features(best, share), example.is_right(best)
+    return answers.sureness_features(best, share, weights), example.is_right(best)
 
 
 def fit(examples: list[Example], verdicts: list[Verdict]) -> dict[str, Features]:

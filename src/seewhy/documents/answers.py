@@ -34,6 +34,9 @@ class Candidate:
     entry: Entry
     features: Features
 
+    def score(self, weights: Features) -> float:
+        return float(sum(weights.get(name, 0) * value for name, value in self.features.items()))
+
 
 def _most_relevant(contents: Contents, relevance: Relevance) -> tuple[list[Statement], list[Statement]]:
     """Gives the statements that are weighed, and those of them that the extractor reads, in the page's order."""
@@ -127,6 +130,9 @@ def _of_entry(entry: Entry, relevance: Relevance, pointing: _Pointing) -> tuple[
         "unticked": entry.is_ticked is False and bool(entry.mates),
         "size": entry.size,
     }
+    if not entry.is_tabled:
+        stacked = relevance.found_in(cell for cell in entry.stack if cell is not entry.label)
+        features["stack adds"] = (stacked - np.max([label.found, mates, own.found], axis=0)).clip(0).max() ** 2
     for side, other in (("left", entry.left), ("above", entry.above)):
         if other is not entry.label:
             features[f"{side} nearest"] = relevance.of(other).nearest * (1 - entry.link)
@@ -140,7 +146,7 @@ def _of_span(entry: Entry, span: Span, around: Array, relevance: Relevance, poin
     own, rest = relevance.of(text[start:end]), relevance.of(f"{text[:start]} {text[end:]}")
     starts, ends, inside = pointing.chances(entry, span)
     covered, sort, is_whole = np.maximum(around, rest.found), spans.sort_of(text, span), end - start >= len(text) - 1
-    fit = relevance.asked.fit_of(sort)
+    fit, is_last = relevance.asked.fit_of(sort), end >= len(text) - 1
     typed = spans.typed_spans(text).items()
     holds_a_fit = any(start <= a and b <= end and relevance.asked.fit_of(kind) > 0 for (a, b), kind in typed)
     features = {
@@ -156,7 +162,7 @@ def _of_span(entry: Entry, span: Span, around: Array, relevance: Relevance, poin
         "misfits": fit < 0 and not holds_a_fit,
         "holds a fit": fit < 0 and holds_a_fit,
         "large and fitting": max(entry.size, 0) * (fit > 0),
-        "before asked for": before.purity > _SAME and end >= len(text) - 1,
+        "before asked for": before.purity > _SAME and is_last,
         "after topic": after.as_label,
         "after best": after.found.max(),
         "echo": own.purity * (own.found.max() > _SAME),
@@ -164,7 +170,7 @@ def _of_span(entry: Entry, span: Span, around: Array, relevance: Relevance, poin
         "kin": own.found.max() * (own.found.max() <= _SAME),
         "whole": is_whole,
         "whole value": is_whole * entry.link,
-        "to the end": end >= len(text) - 1,
+        "to the end": is_last,
         "from the start": start == 0,
         "length": math.log(text[start:end].count(" ") + 1),
         "breaks a value": spans.breaks_a_value(text, span),
@@ -175,6 +181,10 @@ def _of_span(entry: Entry, span: Span, around: Array, relevance: Relevance, poin
         "holds the answer": inside,
         sort: 1.0,
     }
+    opening = text[:start].strip()
+    if entry.link < 0.5 and opening in spans.leading_labels(text) and not text[start].islower():
+        inline = relevance.of(opening)
+        features |= _of_match("label", inline) | {"inline": 1.0, "inline, to the end": inline.as_label * is_last}
     return features | {f"{want}: {sort}": 1.0 for want in relevance.asked.wants}
 
 
@@ -202,7 +212,7 @@ def candidates(contents: Contents, relevance: Relevance, extract: Extract) -> li
 
 def shares(found: list[Candidate], weights: Features) -> dict[str, tuple[Candidate, float]]:
     """Gives each distinct answer's best candidate and its share of the belief, largest first."""
-    scores = np.array([sum(weights.get(name, 0) * value for name, value in one.features.items()) for one in found])
+    scores = np.array([one.score(weights) for one in found])
     pooled: dict[str, tuple[Candidate, float]] = {}
     for place, share in sorted(enumerate(softmax(scores).tolist()), key=lambda pair: -pair[1]):
         best, total = pooled.get(key := normalised(found[place].value.text), (found[place], 0.0))
@@ -210,21 +220,12 @@ def shares(found: list[Candidate], weights: Features) -> dict[str, tuple[Candida
     return dict(sorted(pooled.items(), key=lambda item: -item[1][1]))
 
 
-def sureness_features(best: Candidate, share: float) -> Features:
+def sureness_features(best: Candidate, share: float, weights: Features) -> Features:
     """What tells whether the best candidate is right, since the page may have no answer at all."""
-    names = (
-        "covered",
-        "least covered",
-        "label nearest",
-        "label topic",
-        "label asked for",
-        "fits",
-        "misfits",
-        "described",
-        "answerable",
-        "surely pointed at",
-    )
-    return {"share": logit(share, 0.01)} | {name: float(best.features[name]) for name in names}
+    names = ("least covered", "label topic", "label asked for", "misfits", "described")
+    return {"share": logit(share, 0.01), "score": best.score(weights) / 4} | {
+        name: best.features[name] for name in names
+    }
 
 
 def answer(contents: Contents, relevance: Relevance, extract: Extract) -> Found | None:
@@ -232,4 +233,8 @@ def answer(contents: Contents, relevance: Relevance, extract: Extract) -> Found 
         return None
     weights = fitted.load_json("page_answers")
     best, share = next(iter(shares(found, weights["candidates"]).values()))
-    return Found(best.value, best.entry.label, predict(weights["sureness"], sureness_features(best, share)))
+    return Found(
+        best.value,
+        best.entry.label,
+        predict(weights["sureness"], sureness_features(best, share, weights["candidates"])),
+    )

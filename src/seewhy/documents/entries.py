@@ -17,6 +17,7 @@ from seewhy.documents.pieces import Piece, rows_of_pieces
 
 Embed = Callable[[Sequence[str]], Array]
 _WORDS_OF_PROSE, _WORDS_OF_A_HEADING = 5, 6
+_LINES_OF_A_CARD = 3
 _SENTENCE_END = re.compile(r"(?:(?<=[a-z]{4}[.!?])|(?<=\d[.!?])|(?<=\d[a-z]{2}\.)) (?=[A-Z])")
 
 
@@ -37,6 +38,8 @@ class Entry:
     heading: Cell | None = None
     left: Cell | None = None
     above: Cell | None = None
+    stack: tuple[Cell, ...] = ()
+    """The lines close over and under it, as on a card."""
     is_a_label: bool = False
     """Then its mates are its values."""
     size: float = 0.0
@@ -72,7 +75,15 @@ def statements_of(grid: Grid) -> list[Statement]:
 def _entry(grid: Grid, piece: Piece, link: Link | None) -> Entry:
     left, above = (other.cell if other else None for other in (grid.beside(piece, -1), grid.above[piece]))
     entry = Entry(piece.cell, is_ticked=piece.is_ticked, left=left, above=above, size=grid.prominence(piece)[0])
+    entry.stack = (*_stacked(piece, grid.above), *_stacked(piece, grid.below))
     return replace(entry, label=link.first.cell, link=link.chance, is_tabled=link.is_tabled) if link else entry
+
+
+def _stacked(piece: Piece, nearest: dict[Piece, Piece | None]) -> Iterator[Cell]:
+    for _ in range(_LINES_OF_A_CARD):
+        if not (other := nearest[piece]) or piece.cell.gap_to(other.cell) > 0.7:
+            return
+        yield (piece := other).cell
 
 
 def _groups(grid: Grid, labelled: dict[Piece, Link], following: dict[Piece, Link]) -> list[list[Piece]]:
@@ -109,7 +120,8 @@ def _give_headings(grid: Grid, entries: dict[Piece, Entry], alone: list[Piece]) 
 
 def _statements(group: list[Entry]) -> Iterator[Statement]:
     first = group[0]
-    if not first.is_tabled and len(re.findall(r"\b[a-z]+\b", first.cell.text)) >= _WORDS_OF_PROSE:
+    is_wrapped = len(group) > 1 and group[1].cell.text[0].islower()
+    if not first.is_tabled and len(re.findall(r"\b[a-z]+\b", first.cell.text)) + 3 * is_wrapped >= _WORDS_OF_PROSE:
         yield from ([entry] for entry in _sentences(group))
         return
     for place, entry in enumerate(group):

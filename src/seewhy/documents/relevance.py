@@ -13,6 +13,7 @@ from seewhy.core.arrays import Array
 from seewhy.core.odds import softmax
 from seewhy.documents.entries import Embed, Entry, Statement
 from seewhy.documents.layout import Cell
+from seewhy.documents.spans import leading_labels
 from seewhy.language import labels
 from seewhy.language.asked import Asked, names_of
 
@@ -54,6 +55,8 @@ def contents_of(statements: list[Statement], essentials: dict[str, str], embed: 
     entries = [entry for statement in statements for entry in statement]
     cells = {cell.text for one in entries for cell in (one.cell, one.label, one.heading, one.left, one.above) if cell}
     words = {word for text in cells for word in words_of(text) if word.isalpha()}
+    cells |= {cell.text for entry in entries for cell in entry.stack}
+    cells |= {label for entry in entries if entry.link < 0.5 for label in leading_labels(entry.cell.text)}
     texts = sorted(cells | words | {entry.described for entry in entries})
     meanings = embed(texts).astype(np.float32) if texts else np.zeros(0)
     return Contents(statements, essentials, {text: place for place, text in enumerate(texts)}, meanings)

@@ -44,8 +44,14 @@ def _stretches(text: str) -> Iterator[Span]:
     yield 0, len(text.rstrip(".!")) if text.count(" ") > 3 else len(text)
     yield from (found.span(1) for found in re.finditer(r"(?:^|, | [-–—→] |\()((?:(?!, | [-–—→] | ?[()]).)+)", text))
     yield from (found.span(1) for found in re.finditer(r"^([^<]+) <", text))
-    spaces = [found.start() for found in re.finditer(" ", text)]
-    yield from ((space + 1, len(text)) for space in spaces[:4] if len(spaces) < _WORDS_OF_A_FIELD)
+    yield from ((len(label) + 1, len(text)) for label in leading_labels(text))
+
+
+def leading_labels(text: str) -> list[str]:
+    """Lists the openings of a short text that may be the label of the rest, as in "Doors 6:45 pm"."""
+    words = text.split(" ")
+    lengths = range(1, min(len(words), 5)) if len(words) <= _WORDS_OF_A_FIELD else ()
+    return [" ".join(words[:length]) for length in lengths]
 
 
 def sort_of(text: str, span: Span) -> str:

@@ -50,7 +50,7 @@ _LOOKS = re.compile(
     r"\b(?:logo|icon|font|handwrit\w+|blurr\w+|legible|readable|crumpled|torn|upside down|stamp\w*|signature|barcode|"
     rf"qr|background|bold|underlined|highlighted|layout|looks?|tone|gist)\b|\b(?:kind|type|sort) of {_PAPER}\b|"
     rf"^is (?:this|it) (?:\w+ )?an? {_PAPER}$|\b(?:colou?r|language) (?:\w+ ){{1,2}}(?:{_PAPER}|this)\b|"
-    r"^what(?: is|'s) (?:this|it)$|\babout$|\bbutton\b|^is (?:this|it|the \w+) signed$"
+    r"^what(?: is|'s) (?:this|it)$|\babout$|\b(?:buttons?|lines|words|columns|rows|pages)\b|^is (?:this|it|the \w+) signed$"
 )
 _RECKONING = re.compile(
     r"\b(?:plus|minus|than|same|(?:over|under|above|below) \W?\d+|between|how much (?:more|less))\b|"
@@ -67,7 +67,7 @@ _ASSENT = re.compile(
     r"success\w*|true|paid|accepted|normal|on time|allowed|valid)\W*$",
     re.IGNORECASE,
 )
-_NOTHING = re.compile(r"^\W*(?:0+(?:[.,]0+)?|free|nil|waived)\W*$", re.IGNORECASE)
+_NOTHING = re.compile(r"^\W*(?:0+|free|nil|waived)\W*$|(?<![\d.,])0[.,]00\W*$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -146,4 +146,4 @@ def is_a_verdict(text: str) -> bool:
 
 
 def is_nothing(text: str) -> bool:
-    return bool(_NOTHING.match(text))
+    return bool(_NOTHING.search(text))

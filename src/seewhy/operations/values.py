@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import date
 from functools import partial
 from typing import NamedTuple
@@ -81,13 +82,10 @@ def _by_meaning(
 
 def _with_a_second_opinion(call: Call, patch: Region, label: str, column: str | None) -> _Read | None:
     """Looks a value up by its label. On a document, a doubtful match or none is put to the models as a question."""
-    labelled, picture = (
-        _by_its_label(call, patch, lambda lookup: lookup.value(label, column), label),
-        call.picture(patch),
-    )
+    labelled = _by_its_label(call, patch, lambda lookup: lookup.value(label, column), label)
     if labelled and (labelled.chance >= _GOOD_ENOUGH or (not column and labels.concept_of(label) in ESSENTIALS)):
         return labelled
-    if not page_answers.is_worded(call.perception, picture):
+    if not page_answers.is_worded(call.perception, call.picture(patch)):
         return labelled
     try:
         meant = _by_meaning(call, patch, question_for(label, column), PageReader.answer)
@@ -149,6 +147,9 @@ def read_value(call: Call, patch: Region, label: str, column: str | None = None)
 def read_number(call: Call, patch: Region, label: str, column: str | None = None) -> float:
     """The same value as a number. On a chart it is the label's printed value, or else is measured."""
     read = _value(call, patch, label, column)
+    if read.number is None and not column:  # An item's row may have words before its figure.
+        with suppress(NotFoundError):
+            read = _value(call, patch, label, "price")
     if read.number is None:
         raise NotFoundError(f"the {label} is {read.text!r}, which is no number")
     return read.number

@@ -25,6 +25,8 @@ def case_on_any_page(context: RunContext, question: Question, plan: Plan, as_pla
     """Gives the planned case, unless the pictures are documents and another reading of them is better."""
     if not _is_about_documents(context, question, plan):
         return as_planned()
+    if context.kept_correction(question.text, "ask", len(context.pictures)):
+        return as_planned()
     if not plan.obstacle and _leaves_words_out(plan.program, question):
         return _with_all_its_words(context, question, as_planned)
     if not _answers(planned := as_planned()):
@@ -87,9 +89,8 @@ def _in_cents(case: Case) -> Case:
     assert case.outcome
     execution = case.outcome.execution
     read = [str(step.get("result")) for step in execution.trace.steps]
-    if not (
-        re.fullmatch(r"-?\d+\.\d", execution.answer) and all(re.search(r"\d[.,]\d\d(?![\d%])", one) for one in read)
-    ):
+    are_amounts = all(re.search(r"\d[.,]\d\d(?![\d%])", one) for one in read)
+    if not (are_amounts and re.fullmatch(r"-?\d+\.\d", execution.answer)):
         return case
     answer = f"{execution.answer}0"
     shares = {answer: case.outcome.agreement}
@@ -102,9 +103,8 @@ def _may_miss_the_point(planned: Case) -> bool:
     execution = planned.outcome.execution
     if execution.lines_read_out:
         return not asked.is_for_all_the_text(planned.question.plain)
-    return planned.question.form == "number" or (
-        not planned.question.is_binary and execution.trace.evidence != {"text"}
-    )
+    question = planned.question
+    return question.form == "number" or (not question.is_binary and execution.trace.evidence != {"text"})
 
 
 def _with_all_its_words(context: RunContext, question: Question, as_planned: Callable[[], Case]) -> Case:
