@@ -50,7 +50,8 @@ _LOOKS = re.compile(
     r"\b(?:logo|icon|font|handwrit\w+|blurr\w+|legible|readable|crumpled|torn|upside down|stamp\w*|signature|barcode|"
     rf"qr|background|bold|underlined|highlighted|layout|looks?|tone|gist)\b|\b(?:kind|type|sort) of {_PAPER}\b|"
     rf"^is (?:this|it) (?:\w+ )?an? {_PAPER}$|\b(?:colou?r|language) (?:\w+ ){{1,2}}(?:{_PAPER}|this)\b|"
-    r"^what(?: is|'s) (?:this|it)$|\babout$|\b(?:buttons?|lines|words|columns|rows|pages)\b|^is (?:this|it|the \w+) signed$"
+    r"^what(?: is|'s) (?:this|it)$|\babout$|"
+    r"\b(?:buttons?|lines|words|columns|rows|pages)\b|^is (?:this|it|the \w+) signed$"
 )
 _RECKONING = re.compile(
     r"\b(?:plus|minus|than|same|(?:over|under|above|below) \W?\d+|between|how much (?:more|less))\b|"
