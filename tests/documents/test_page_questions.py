@@ -129,6 +129,12 @@ def test_a_program_that_the_user_kept_is_not_replaced(ask, engine):
     assert ask(form(), "Which permit surname?", pointed_at="Varga").answer == "H2"
 
 
+@pytest.mark.parametrize("plan", [None, 'value_is("total", "17.90")', 'value_is("date", "march")'])
+def test_a_stated_value_is_never_confirmed_for_being_somewhere_on_the_page(ask, plan):
+    result = ask(receipt(), "Is the date in March?" if "march" in str(plan) else "Is the total 17.90?", plan)
+    assert (result.answer, result.source) == (("no", "program") if plan else ("maybe", "vlm"))
+
+
 def test_a_sum_of_amounts_keeps_its_cents(ask):
     plan = 'read_number("bananas") + read_number("oat milk")'
     assert ask(receipt(), "What do the bananas and the milk add up to?", plan).answer == "6.70"

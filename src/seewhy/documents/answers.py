@@ -25,6 +25,7 @@ _CHARACTERS_READ = 640
 """Of a page's most relevant statements, by the extractor, whose time grows with them."""
 _SAME = 0.87
 """The least likeness of words that are spelled the same, or mean it."""
+_LEAST_TIE, _UNTIED = 0.4, 0.45
 _STATEMENTS_WEIGHED, _PROPOSALS, _LONGEST_PROPOSAL = 50, 5, 20
 
 
@@ -223,9 +224,8 @@ def shares(found: list[Candidate], weights: Features) -> dict[str, tuple[Candida
 def sureness_features(best: Candidate, share: float, weights: Features) -> Features:
     """What tells whether the best candidate is right, since the page may have no answer at all."""
     names = ("least covered", "label topic", "label asked for", "misfits", "described")
-    return {"share": logit(share, 0.01), "score": best.score(weights) / 4} | {
-        name: best.features[name] for name in names
-    }
+    support = {name: best.features[name] for name in names}
+    return support | {"share": logit(share, 0.01), "score": best.score(weights) / 4}
 
 
 def answer(contents: Contents, relevance: Relevance, extract: Extract) -> Found | None:
@@ -233,8 +233,7 @@ def answer(contents: Contents, relevance: Relevance, extract: Extract) -> Found 
         return None
     weights = fitted.load_json("page_answers")
     best, share = next(iter(shares(found, weights["candidates"]).values()))
-    return Found(
-        best.value,
-        best.entry.label,
-        predict(weights["sureness"], sureness_features(best, share, weights["candidates"])),
-    )
+    chance = predict(weights["sureness"], sureness_features(best, share, weights["candidates"]))
+    # A value may win only for being the one of its sort, as a page's one amount does when the tip is asked for.
+    is_tied = max(best.features[name] for name in ("covered", "label topic", "surely pointed at")) > _LEAST_TIE
+    return Found(best.value, best.entry.label, chance if is_tied else min(chance, _UNTIED))

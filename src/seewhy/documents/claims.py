@@ -17,7 +17,7 @@ def _coverage(entry: Entry, relevance: Relevance) -> float:
     own, label = relevance.of(entry.cell), relevance.of(entry.label)
     is_a_verdict = asked.is_a_verdict(entry.cell.text)
     # An empty box tells only of its own words.
-    if _is_unticked(entry) and (own.found.max() < _SURELY_FOUND / 2 or is_a_verdict):
+    if entry.is_ticked is False and (own.found.max() < _SURELY_FOUND / 2 or is_a_verdict):
         return 0.0
     row = relevance.found_in(mate.cell for mate in entry.mates if entry.is_tabled)
     # Any row may have "passed"; the question's other words say which is meant.
@@ -35,10 +35,6 @@ def _on_topic(entry: Entry, relevance: Relevance) -> float:
     return float(max(relevance.of(entry.label).as_label, as_value))
 
 
-def _is_unticked(entry: Entry) -> bool:
-    return entry.is_ticked is False
-
-
 def evidence(contents: Contents, relevance: Relevance) -> tuple[Entry, dict[str, float]]:
     """Gives the entry that bears most on a yes/no question, and what it tells."""
     entry = max(contents.entries, key=lambda one: _coverage(one, relevance))
@@ -46,7 +42,7 @@ def evidence(contents: Contents, relevance: Relevance) -> tuple[Entry, dict[str,
     row = [mate.cell for mate in entry.mates if entry.is_tabled]
     found = relevance.found_in([entry.cell, entry.label, *row])
     is_echo = len(entry.cell.words) < 3 and own.purity > _SURELY_FOUND
-    is_denied = _is_unticked(entry) or (not is_echo and (asked.denies(text) or asked.is_nothing(text)))
+    is_denied = entry.is_ticked is False or (not is_echo and (asked.denies(text) or asked.is_nothing(text)))
     is_granted = not is_denied and (asked.assents(text) or bool(entry.is_ticked))
     is_plain, strength = not (is_denied or is_granted), max(float(found.max()), _on_topic(entry, relevance))
     anywhere = relevance.found_in(cell for one in contents.entries for cell in (one.cell, one.label))

@@ -119,6 +119,11 @@ def takes_reckoning(plain_question: str) -> bool:
     return bool(arithmetic_asked(plain_question) or _RECKONING.search(plain_question))
 
 
+def states_a_figure(plain_question: str) -> bool:
+    """Tells whether a question has a number to be compared exactly, which may well be written elsewhere on the page."""
+    return bool(re.search(r"(?<!\w)\d+\b", plain_question))
+
+
 def is_for_all_the_text(plain_question: str) -> bool:
     return bool(_ALL_THE_TEXT.search(plain_question))
 

@@ -33,7 +33,7 @@ def case_on_any_page(context: RunContext, question: Question, plan: Plan, as_pla
         return _in_its_place(context, question, plan) or planned
     if readings.only_reads(plan.program):
         sureness = min(_sureness(planned), plan.trust)
-        is_settled = readings.labels_looked_up(plan.program) or sureness >= _SURE
+        is_settled = question.is_binary or readings.labels_looked_up(plan.program) or sureness >= _SURE
         return (not is_settled and _asked(context, question, max(sureness, _LIKELY))) or _in_cents(planned)
     return (_may_miss_the_point(planned) and _asked(context, question, _LIKELY)) or planned
 
@@ -124,6 +124,8 @@ def _with_all_its_words(context: RunContext, question: Question, as_planned: Cal
 
 def _may_be_asked(context: RunContext, question: Question) -> bool:
     is_for_words = question.form != "long" and not (question.offered or asked.is_about_looks(question.plain))
+    if question.is_binary and asked.states_a_figure(question.plain):
+        return False
     with suppress(ModelError):
         is_plain = is_for_words and len(context.pictures) == 1 and not asked.takes_reckoning(question.plain)
         return is_plain and is_worded(context.perception, context.picture)
