@@ -44,7 +44,9 @@ def test_an_answer_given_because_the_sandbox_died_says_so(engine, models, photo,
 
 
 def test_the_count_of_a_crowd_is_about_right():
-    execution = Execution(Sample(0), returned=SimpleNamespace(value=100, line_values={}, printed=""), answer="100")
+    execution = Execution(
+        Sample(0), returned=SimpleNamespace(value=100, line_values={}, printed="", is_a_time=False), answer="100"
+    )
     execution.trace.evidence.add("crowd")
     outcome, result = Outcome(execution, {"100": 0.3, "110": 0.5, "60": 0.2}, 1.0), Result()
     take_program_answer(scoring.program_candidate(outcome, Plan("", 0.5)), outcome, result)
