@@ -73,7 +73,7 @@ def _counted(perception: Perception, picture: Picture, noun: str, tiles_a_side: 
             return _by_likeness(finding.first_look(perception, picture, noun)).packed()
         return _by_likeness(finding.in_tiles(perception, picture, noun, tiles_a_side)).packed()
 
-    found = Detections.unpacked(perception.once(FINDER, ("alike", picture.digest, noun, tiles_a_side), find))
+    found = Detections.unpacked(perception.once(FINDER, ("likeness", picture.digest, noun, tiles_a_side), find))
     return found, int((found.scores > _ALIKE).sum())
 
 
@@ -87,7 +87,10 @@ def _by_likeness(found: Detections) -> Detections:
         return found[:0]
     # The very nearest example may be the box itself.
     likeness = np.sort(found.embeddings @ found.embeddings[:_EXAMPLES].T)[:, -_NEAREST_EXAMPLES - 1 : -1].mean(axis=1)
-    return found.rescored(likeness.clip(0, 1))
+    found = found.rescored(likeness.clip(0, 1))
+    # A box that straddles two members looks somewhat like them.
+    covered = np.tril(intersections(found.shares_xyxy, found.shares_xyxy), -1).sum(axis=1) / found.areas
+    return found[(found.scores > _MUCH_ALIKE) | (covered < _SAME_INSIDE)]
 
 
 def _apart(found: Detections) -> Detections:
