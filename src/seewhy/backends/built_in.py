@@ -5,6 +5,7 @@ from seewhy.backends import (
     depth_anything,
     detr,
     dinov2,
+    dinov2_pose,
     encoders,
     endpoint,
     owl,
@@ -23,7 +24,7 @@ from seewhy.plugins import Register, hookimpl
 
 @hookimpl
 def register_backends(register: Register) -> None:
-    seeing = (yolo, detr, owl, siglip, depth_anything, dinov2, sam, smolvlm, blip, rapidocr)
+    seeing = (yolo, detr, owl, siglip, depth_anything, dinov2, sam, dinov2_pose, smolvlm, blip, rapidocr)
     for module in (planner, *seeing, smollm, translator):
         register(module.BACKEND)
     register(smollm.LARGE_BACKEND)
