@@ -1,6 +1,6 @@
 """Train the pose network: python -m training.pose.train EXAMPLES.pickle src/seewhy/fitted/pose.safetensors.
 
-With a rank of 0, which suits a CPU, only the heads learn, from the features of a few fixed copies of each example.
+The backbone is frozen, so the heads learn from the features of a few fixed copies of each example.
 """
 
 import argparse
@@ -19,15 +19,15 @@ from torch.nn import functional
 from transformers import Dinov2Model
 
 from seewhy.backends.pose_network import PoseNetwork
-from seewhy.core.poses import ANGLES, MIRRORED_KEYPOINTS, POSTURES, mirrored
+from seewhy.core.poses import ANGLES, MIRRORED_KEYPOINTS, POSTURES, SEEN, mirrored
 
 Batch = dict[str, Tensor]
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 _SHARE_OF_THINGS = 1 / 8
 _SHARE_TIPPED = 0.06
 """Few of the people lie down, so some who stand are turned on their side."""
-_COPIES = (2, 4)
-"""Of each person and of each thing, where only the heads learn."""
+_COPIES = {"people": (2, 0.5), "things": (4, 0.6)}
+"""How many are made of each example, and the strength of their augmentation."""
 _HILL_WIDTH = 1.6
 _DROPOUT = 0.15
 _ASPECT = 3 / 4
@@ -66,13 +66,13 @@ def _partly_hidden(crops: Tensor, chance: float) -> Tensor:
     return torch.where(is_hidden[:, None], crops.roll(1, 0), crops)
 
 
-def augmented(batch: Batch, strength: float, share_mirrored: float = 0.5) -> Batch:
+def augmented(batch: Batch, strength: float, mirror: bool) -> Batch:
     count, standing = len(batch["crops"]), batch["posture"][:, POSTURES.index("standing")] > 0
-    is_mirrored, is_tipped = _uniform(0, 1, count) < share_mirrored, standing & (_uniform(0, 1, count) < _SHARE_TIPPED)
+    is_tipped = standing & (_uniform(0, 1, count) < _SHARE_TIPPED)
     angle = torch.randn(count, device=DEVICE).clamp(-2, 2) * 0.2 * strength * (_uniform(0, 1, count) < 0.7)
     angle = angle + is_tipped * _uniform(-1, 1, count).sign() * math.pi / 2
     zoom = (_uniform(-0.2, 0.17, count) * strength).exp() / torch.where(is_tipped, _ASPECT, 1)
-    across = zoom * _uniform(0.88, 1.13, count) * torch.where(is_mirrored, -1, 1)
+    across = zoom * _uniform(0.88, 1.13, count) * (-1 if mirror else 1)
     cos, sin = angle.cos(), angle.sin()
     turn = torch.stack([cos * across, -sin * zoom / _ASPECT, sin * across * _ASPECT, cos * zoom], 1).view(-1, 2, 2)
     shift = _uniform(-0.09, 0.09, count, 2, 1) * strength
@@ -80,13 +80,12 @@ def augmented(batch: Batch, strength: float, share_mirrored: float = 0.5) -> Bat
     grid = functional.affine_grid(torch.cat([turn, shift], 2), list(batch["crops"].shape), align_corners=False)
     crops = functional.grid_sample(torch.lerp(plain, _recoloured(plain), min(strength, 1)), grid, align_corners=False)
 
-    keypoints = torch.where(is_mirrored[:, None, None], batch["keypoints"][:, MIRRORED_KEYPOINTS], batch["keypoints"])
+    keypoints = batch["keypoints"][:, MIRRORED_KEYPOINTS] if mirror else batch["keypoints"]
     shares = (torch.linalg.inv_ex(turn)[0] @ (2 * keypoints[..., :2].mT - 1 - shift)).mT / 2 + 0.5
     is_seen = (keypoints[..., 2] > 0) & ((shares > 0) & (shares < 1)).all(-1)
     other_way = mirrored(np.arange(len(ANGLES))).tolist()
     bearings = {
-        name: torch.where(is_mirrored[:, None], batch[name][:, other_way], batch[name]) * ~is_tipped[:, None]
-        for name in ("body", "head")
+        name: (batch[name][:, other_way] if mirror else batch[name]) * ~is_tipped[:, None] for name in ("body", "head")
     }
     lying = torch.eye(len(POSTURES), device=DEVICE)[POSTURES.index("lying")]
     return bearings | {
@@ -122,7 +121,7 @@ def _features(network: PoseNetwork, crops: Tensor) -> Tensor:
 
 def _outputs(network: PoseNetwork, features: Tensor) -> list[Tensor]:
     with torch.autocast(DEVICE, torch.bfloat16):
-        return [output.float() for output in network.fitted["heads"](features)]
+        return [output.float() for output in network.heads(features)]
 
 
 def _rows(batch: Batch, places: Tensor) -> Batch:
@@ -133,8 +132,8 @@ def _joined(batches: list[Batch]) -> Batch:
     return {name: torch.cat([batch[name] for batch in batches]) for name in batches[0]}
 
 
-def _prepared(network: PoseNetwork, batch: Batch, strength: float, share_mirrored: float = 0.5) -> Batch:
-    batch = augmented(batch, strength, share_mirrored)
+def _prepared(network: PoseNetwork, batch: Batch, strength: float, mirror: bool) -> Batch:
+    batch = augmented(batch, strength, mirror)
     batch["features"] = _features(network, batch.pop("crops"))
     return batch
 
@@ -144,7 +143,11 @@ def fixed_copies(network: PoseNetwork, examples: Batch, copies: int, strength: f
     """Augments each example so many times, every other one mirrored, and gives their features."""
     groups = torch.arange(len(examples["crops"]), device=DEVICE).split(16)
     return _joined(
-        [_prepared(network, _rows(examples, group), strength, copy % 2) for copy in range(copies) for group in groups]
+        [
+            _prepared(network, _rows(examples, group), strength, copy % 2 == 1)
+            for copy in range(copies)
+            for group in groups
+        ]
     )
 
 
@@ -159,7 +162,7 @@ def report(network: PoseNetwork, people: Batch) -> str:
     is_visible, has_posture = people["keypoints"][..., 2] == 2, people["posture"].any(1)
     shares = {
         "keypoints near": is_near[is_visible],
-        "and seen": (is_near & (seen > 0))[is_visible],
+        "and seen": (is_near & (seen.sigmoid() >= SEEN))[is_visible],
         "body within 30 degrees": (body.argmax(1) - people["body"].argmax(1) + 2) % len(ANGLES) <= 4,
         "head": (head.argmax(1) - people["head"].argmax(1) + 2) % len(ANGLES) <= 4,
         "posture": (posture.argmax(1) == people["posture"].argmax(1))[has_posture],
@@ -168,9 +171,9 @@ def report(network: PoseNetwork, people: Batch) -> str:
 
 
 def fit(network: PoseNetwork, parts: list[Batch], options: argparse.Namespace) -> None:
-    """Trains on people and things, given as crops or as features, for as long as the options allow."""
-    matrices = [layer.weight for layer in network.fitted["heads"].modules() if isinstance(layer, torch.nn.Linear)]
-    others = [one for one in network.fitted.parameters() if not any(one is matrix for matrix in matrices)]
+    """Trains on the features of people and of things, for as long as the options allow."""
+    matrices = [layer.weight for layer in network.heads.modules() if isinstance(layer, torch.nn.Linear)]
+    others = [one for one in network.heads.parameters() if not any(one is matrix for matrix in matrices)]
     optimisers = [
         torch.optim.Muon(matrices, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(others, weight_decay=0.05, fused=True),
@@ -182,12 +185,10 @@ def fit(network: PoseNetwork, parts: list[Batch], options: argparse.Namespace) -
         batch = _joined(
             [_rows(part, torch.randint(len(part["body"]), (count,), device=DEVICE)) for part, count in drawn]
         )
-        if "crops" in batch:
-            batch = _prepared(network, batch, options.strength)
         kept = functional.dropout(torch.ones_like(batch["features"][:, :1]), _DROPOUT)
         loss = loss_of(_outputs(network, batch["features"] * kept), batch)
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(network.fitted.parameters(), 1.0)
+        torch.nn.utils.clip_grad_norm_(network.heads.parameters(), 1.0)
         steps += 1
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = options.rate * min(steps / 40, 1, 1.4 * (1 - progress))
@@ -195,18 +196,14 @@ def fit(network: PoseNetwork, parts: list[Batch], options: argparse.Namespace) -
             optimiser.zero_grad()
         if steps % 200 == 0:
             print(f"step {steps}, {progress:.0%}, loss {loss:.2f}", flush=True)
-    save_file({name: value.half().cpu() for name, value in network.fitted.state_dict().items()}, options.out)
+    save_file({name: value.half().cpu() for name, value in network.heads.state_dict().items()}, options.out)
 
 
 def main(options: argparse.Namespace) -> None:
     torch.manual_seed(0)
     examples = {name: stacked(part) for name, part in pickle.loads(options.examples.read_bytes()).items()}
-    network = PoseNetwork(Dinov2Model.from_pretrained(options.backbone, dtype=torch.float32), options.rank).to(DEVICE)
-    parts = [examples["people"], examples["things"]]
-    if not options.rank:
-        parts = [
-            fixed_copies(network, part, copies, options.strength) for part, copies in zip(parts, _COPIES, strict=True)
-        ]
+    network = PoseNetwork(Dinov2Model.from_pretrained(options.backbone, dtype=torch.float32)).to(DEVICE)
+    parts = [fixed_copies(network, examples[name], *how) for name, how in _COPIES.items()]
     fit(network, parts, options)
     print(report(network, examples["held_out"]))
 
@@ -216,9 +213,7 @@ if __name__ == "__main__":
     parser.add_argument("examples", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--backbone", default="facebook/dinov2-small")
-    parser.add_argument("--minutes", type=float, default=4, help="allow hours on a CPU")
-    parser.add_argument("--batch", type=int, default=96)
-    parser.add_argument("--rank", type=int, default=24)
-    parser.add_argument("--rate", type=float, default=1e-3)
-    parser.add_argument("--strength", type=float, default=1.0, help="of the augmentation")
+    parser.add_argument("--minutes", type=float, default=3, help="of training, after the features")
+    parser.add_argument("--batch", type=int, default=24)
+    parser.add_argument("--rate", type=float, default=4e-3)
     main(parser.parse_args())

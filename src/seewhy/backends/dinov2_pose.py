@@ -1,4 +1,4 @@
-"""Our adapter and heads on DINOv2, as the pose estimator. `training/pose` fits them."""
+"""Our heads on DINOv2, as the pose estimator. `training/pose` fits them."""
 
 from pathlib import Path
 
@@ -30,10 +30,8 @@ def export_pose(source: Path) -> Built:
     from seewhy.backends.pose_network import PoseNetwork
     from seewhy.runtime import recipes
 
-    weights = load_file(WEIGHTS)
-    network = PoseNetwork(recipes.pretrained("Dinov2Model", source), len(weights.get("adapters.0.down", ())))
-    network.fitted.load_state_dict(weights)
-    network.merge_adapters()
+    network = PoseNetwork(recipes.pretrained("Dinov2Model", source))
+    network.heads.load_state_dict(load_file(WEIGHTS))
     crops = torch.cat([crop for (crop,) in recipes.smooth_images(CROP_WH[::-1], CROP_WH[::-1])])
     return Built({"pose": Graph(network.eval(), [(crops,)])})
 

@@ -1,10 +1,9 @@
-"""The torch network behind `dinov2_pose`: DINOv2 with a low-rank adapter, and heads for joints, facing and posture."""
+"""The torch network behind `dinov2_pose`: DINOv2, with heads for joints, facing and posture."""
 
 from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils import parametrize
 
 from seewhy.core.poses import ANGLES, KEYPOINT_NAMES, POSTURES
 
@@ -14,16 +13,6 @@ _LAYERS = (6, 8, 10, 12)
 _WIDTH, _FINE_WIDTH, _SUMMARY_WIDTH = 128, 48, 256
 _SUMMARY_PARTS = [len(KEYPOINT_NAMES), len(ANGLES), len(ANGLES), len(POSTURES)]
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
-
-
-class _LowRank(nn.Module):
-    def __init__(self, layer: nn.Linear, rank: int) -> None:
-        super().__init__()
-        self.down = nn.Parameter(torch.randn(rank, layer.in_features) / layer.in_features**0.5)
-        self.up = nn.Parameter(torch.zeros(layer.out_features, rank))
-
-    def forward(self, weight: Tensor) -> Tensor:
-        return weight + 0.5 * self.up @ self.down
 
 
 class _Block(nn.Module):
@@ -75,26 +64,17 @@ def _waves() -> Tensor:
 
 
 class PoseNetwork(nn.Module):
-    """Takes crops with values from 0 to 1. `fitted` holds all that is trained; a rank of 0 has no adapter."""
+    """Takes crops with values from 0 to 1. Only `heads` is trained."""
 
-    def __init__(self, backbone: Any, rank: int) -> None:
+    def __init__(self, backbone: Any) -> None:
         super().__init__()
-        self.backbone = backbone.requires_grad_(False)
-        self._adapted = [module for module in backbone.encoder.modules() if rank and isinstance(module, nn.Linear)]
-        adapters = nn.ModuleList(_LowRank(layer, rank) for layer in self._adapted)
-        for layer, adapter in zip(self._adapted, adapters, strict=True):
-            parametrize.register_parametrization(layer, "weight", adapter)
-        self.fitted = nn.ModuleDict({"adapters": adapters, "heads": Heads(backbone.config.hidden_size)})
+        self.backbone, self.heads = backbone.requires_grad_(False), Heads(backbone.config.hidden_size)
         self.register_buffer("mean", torch.tensor(_MEAN)[:, None, None])
         self.register_buffer("deviation", torch.tensor(_DEVIATION)[:, None, None])
-
-    def merge_adapters(self) -> None:
-        for layer in self._adapted:
-            parametrize.remove_parametrizations(layer, "weight")
 
     def features(self, crops: Tensor) -> Tensor:
         states = self.backbone(pixel_values=(crops - self.mean) / self.deviation, output_hidden_states=True)
         return torch.cat([self.backbone.layernorm(states.hidden_states[layer]) for layer in _LAYERS], -1)
 
     def forward(self, crops: Tensor) -> tuple[Tensor, ...]:
-        return self.fitted["heads"](self.features(crops))
+        return self.heads(self.features(crops))

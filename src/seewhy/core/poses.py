@@ -16,7 +16,8 @@ ANGLES = np.radians(np.arange(0, 360, 15))
 
 A `bearing` is a probability for each of these.
 """
-SEEN = 0.5
+SEEN = 0.35
+"""The chance from which a keypoint is given."""
 
 
 @dataclass(frozen=True, eq=False)
