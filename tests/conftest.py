@@ -7,6 +7,7 @@ from hypothesis import settings
 from PIL import Image
 
 from seewhy import Engine, Request
+from seewhy.shortcuts import sessions
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -17,6 +18,8 @@ def isolated_settings(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith(("SEEWHY_", "OPENAI_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("SEEWHY_HOME", str(tmp_path / "home"))
+    yield
+    sessions.release()
 
 
 @pytest.fixture(scope="session")

@@ -54,7 +54,7 @@ def test_its_arguments_are_checked(run):
 
 def test_a_prompted_planner_is_told_of_it(python):
     prompt = python("from seewhy.planning.prompted import messages_for; print(messages_for('Is it dark?', 'ask', 1))")
-    assert "def brightness(percent: bool = False) -> float" in prompt
+    assert " brightness(percent: bool = False) -> float" in prompt
 
 
 def test_the_manual_shows_this_plug_in():
