@@ -105,6 +105,15 @@ def test_the_answer_is_the_likeliest_of_the_options(ask, engine, models, photo):
     assert (result.answer, result.source) == ("back-right", "program")
 
 
+def test_a_way_is_given_for_whoever_fits_the_words_best(ask, engine, models, photo):
+    models.yes_chances["hat"] = 0.5
+    models.plans["Which way does the person in a hat face?"] = 'find("person").where("in a hat").one().facing()'
+    assert ask('person.matches("in a hat")').value is False
+    result = engine.perform(Request("Which way does the person in a hat face?", [photo]))
+    assert (result.answer, result.source) == ("toward", "program")
+    assert result.confidence <= 0.5
+
+
 def test_descriptions_do_without_a_pose_model_that_cannot_be_had(ask, models):
     models.broken.add("pose")
     assert isinstance(ask('person.matches("sitting")').value, bool)

@@ -25,6 +25,7 @@ from seewhy.tasks.page_questions import case_on_any_page
 from seewhy.tasks.understanding import understood
 
 _MOST_ALTERNATIVES = 5
+_CALLS_GIVING_A_WAY = ("facing", "heading", "direction_from", "hand_holding")
 _SURE_OF_COPIES = 0.98
 
 
@@ -159,9 +160,13 @@ def _as_planned(context: RunContext, question: Question, plan: Plan) -> Case:
 
 
 def _granting(context: RunContext, question: Question, plan: Plan) -> Case | None:
-    """Takes faint boxes for what the question presupposes, if it only asks where: a small VLM is at chance on that."""
-    outcome = context.execute(plan.program, grants_premises=True, options=_options(question))
-    is_about_places = "position" in outcome.execution.trace.evidence and scoring.is_settled(outcome)
+    """Takes faint boxes for what the question presupposes, if it only asks where: a small VLM is at chance on that.
+
+    Asked which way or which hand, it also takes whoever fits the words best.
+    """
+    asks_a_way = not question.is_binary and any(f".{name}(" in plan.program for name in _CALLS_GIVING_A_WAY)
+    outcome = context.execute(plan.program, is_referring=asks_a_way, grants_premises=True, options=_options(question))
+    is_about_places = asks_a_way or ("position" in outcome.execution.trace.evidence and scoring.is_settled(outcome))
     return Case(context, question, plan, outcome) if is_about_places and not outcome.execution.error else None
 
 
