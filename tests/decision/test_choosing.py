@@ -67,3 +67,10 @@ def test_a_small_vlm_does_not_overrule_what_was_read_on_an_object(engine, models
     models.plans["Does the red cup say stop?"] = 'scene.find("cup").where("red").one().says("stop")'
     result = engine.ask(photo, "Does the red cup say stop?")
     assert (result.answer, result.source, models.prompts) == ("no", "program", [])
+
+
+@pytest.mark.parametrize(("question", "source"), [("Are both cups red?", "vlm"), ("Is every cup red?", "program")])
+def test_both_is_not_affirmed_of_the_only_one_found(engine, models, photo, question, source):
+    models.objects, models.vlm_answer = [("cup", (0.1, 0.1, 0.3, 0.5), 0.99)], ("no", 0.6)
+    models.capabilities["vlm"], models.plans[question] = Capabilities(0.1), 'scene.find("cup").all("red")'
+    assert engine.ask(photo, question).source == source

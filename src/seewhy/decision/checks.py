@@ -5,7 +5,7 @@ from collections.abc import Callable
 from seewhy.core.question import Question
 from seewhy.decision.candidates import Case
 from seewhy.execution.outcome import Execution, Outcome
-from seewhy.language import answers, choices
+from seewhy.language import answers, choices, parsing
 from seewhy.scene import reading
 
 _LEAST_SURENESS = 0.5
@@ -47,6 +47,12 @@ def _only_passed_on(_: Case, outcome: Outcome) -> str | None:
     return "the program only passes the question on" if is_echo else None
 
 
+def _judged_one_of_two(case: Case, outcome: Outcome) -> str | None:
+    judged = [len(step["boxes"]) for step in outcome.execution.trace.steps if step["operation"] == "all"]
+    is_unfounded = judged == [1] and outcome.execution.value is True and parsing.speaks_of_two(case.question)
+    return "only one was found where the question speaks of both" if is_unfounded else None
+
+
 def _read_the_wrong_text(case: Case, outcome: Outcome) -> str | None:
     """Rejects an answer that is simply all the text that was read, if that text is doubtful or does not fit."""
     if not (lines := outcome.execution.lines_read_out):
@@ -64,5 +70,6 @@ def _read_the_wrong_text(case: Case, outcome: Outcome) -> str | None:
 CHECKS: tuple[Callable[[Case, Outcome], str | None], ...] = (
     _failed,
     _only_passed_on,
+    _judged_one_of_two,
     _read_the_wrong_text,
 )

@@ -142,3 +142,9 @@ def _presupposed(plain: str) -> tuple[str, ...]:
     # In "Is the cat asleep", the last word is what is asked.
     subject = _SUBJECT_AND_ONE_WORD.fullmatch(plain)
     return (*_DEFINITE.findall(plain), *(subject.groups() if subject else ()))
+
+
+def speaks_of_two(question: Question) -> bool:
+    """Tells whether it takes two of a kind for granted, as "both men" does and "both red and round" does not."""
+    words = wording.words(question.text.lower())
+    return "both" in words and "and" not in words
