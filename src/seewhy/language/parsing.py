@@ -13,7 +13,10 @@ _COURTESY = re.compile(
     r"|(?:tell me|check|do you know|i wonder|i want to know|i'd like to know)[\s,:]+"
     r"|(?:in|looking at) (?:this|the) (?:image|picture|photo)[\s,:]+)+"
 )
-_AUXILIARY = re.compile(r"(?:is|are|was|were|do|does|did|has|have|can|could|will|would|should|might|may|any)(?:n't)?\b")
+_AUXILIARY = re.compile(
+    r"(?:am(?= i\b)|is|are|was|were|do|does|did|has|have|had|can|could|will|would|shall|should|must|might|may|any)"
+    r"(?:n't)?\b"
+)
 _REQUEST = re.compile(
     r"(?:(?:can|could|would|will) you (?:please )?)?"
     r"(?:describe|name|list|read|explain|identify|give|write|caption|summari[sz]e|"
