@@ -1,6 +1,6 @@
 """Answer questions about images with small, inspectable programs."""
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 
 # Resolved on first use, so that the command and the sandbox start without the engine's imports.
 _EXPORTS = {
