@@ -9,7 +9,7 @@ from training.planner.pairs import written_examples
 
 def test_the_grammar_allows_what_the_planner_is_taught_and_no_wrong_name_or_type():
     vocabulary = LLTokenizer(hf_hub_download(BASE, "tokenizer.json"), eos_token=2, slices=[])
-    settings = [("ask", False), ("ask", True), ("locate", False)]
+    settings = [("ask", False), ("ask", True), ("locate", False), ("video", False)]
     matchers = {setting: LLMatcher(vocabulary, grammar_for(*setting), log_level=0) for setting in settings}
 
     def is_allowed(label, task="ask", image_count=1):
