@@ -15,6 +15,7 @@ from seewhy.planning import synthetic
 from seewhy.planning.bundled import notation, readings
 from seewhy.planning.bundled.decoding import Writer
 from seewhy.planning.bundled.grammar import grammar_for
+from seewhy.planning.bundled.order import in_the_order_asked
 from seewhy.planning.formatting import as_program, hand_over_program
 from seewhy.planning.plan import Plan
 from seewhy.runtime.bundle import Bundle
@@ -68,7 +69,8 @@ class BundledPlanner:
             notation.prompt_for(question, task, image_count), grammar_for(task, image_count > 1)
         )
         for text, probability in islice(drafts, _MOST_DRAFTS):
-            program = None if text == notation.HAND_OVER else as_program(notation.from_model_text(text), image_count)
+            expression = in_the_order_asked(notation.from_model_text(text), question)
+            program = None if text == notation.HAND_OVER else as_program(expression, image_count)
             if program and not _runs(program, image_count):
                 continue
             same = next((known for known in meanings if _mean_the_same(known.program, program, image_count)), None)
