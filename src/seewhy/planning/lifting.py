@@ -7,9 +7,9 @@ from functools import lru_cache
 from typing import Any
 
 from seewhy.core.errors import RefusedError
-from seewhy.execution.operation import api_entries
 from seewhy.execution.sandbox.policy import ENTRY_POINT, parse
 from seewhy.planning.formatting import as_program
+from seewhy.planning.requirements import looks_like_a_truth
 
 _OF_A_FRAME = "of_a_frame"
 _AT_LEAST = (ast.Gt, ast.GtE)
@@ -84,13 +84,7 @@ def _called(node: ast.expr) -> str:
 
 
 def _is_truth(node: ast.expr) -> bool:
-    truths = {"any", "all", *(entry.name for entry in api_entries() if entry.returns == "bool")}
-    match node:
-        case ast.BoolOp(values=values):
-            return all(map(_is_truth, values))
-        case ast.Compare() | ast.UnaryOp(ast.Not()):
-            return True
-    return _called(node) in truths
+    return all(map(_is_truth, node.values)) if isinstance(node, ast.BoolOp) else looks_like_a_truth(node)
 
 
 def _is_count(node: ast.expr) -> bool:

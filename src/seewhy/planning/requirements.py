@@ -14,16 +14,21 @@ def _conjuncts(node: ast.expr) -> Iterator[ast.expr]:
         yield node
 
 
+def looks_like_a_truth(node: ast.expr | None) -> bool:
+    """Tells by its outermost operator or call whether an expression is a yes or no."""
+    match node:
+        case ast.Compare() | ast.BoolOp() | ast.UnaryOp(op=ast.Not()):
+            return True
+        case ast.Call(ast.Attribute(attr=name) | ast.Name(name)):
+            return name in {"any", "all", *(entry.name for entry in api_entries() if entry.returns == "bool")}
+    return False
+
+
 def returns_a_truth(program: str) -> bool:
     """Tells whether a program plainly ends with a yes or no."""
-    truths = {"any", "all", *(entry.name for entry in api_entries() if entry.returns == "bool")}
     match ast.parse(program).body:
         case [*_, ast.FunctionDef(body=[*_, ast.Return(returned)])]:
-            match returned:
-                case ast.Compare() | ast.BoolOp() | ast.UnaryOp(op=ast.Not()):
-                    return True
-                case ast.Call(ast.Attribute(attr=name) | ast.Name(name)):
-                    return name in truths
+            return looks_like_a_truth(returned)
     return False
 
 
