@@ -65,7 +65,7 @@ def masks(bench: Bench) -> str:
             x, y, width, height = row["bbox"]
             mask = outlines.mask_of(bench.engine.perception(), picture, (x, y, x + width, y + height), picture.box[2:])
             from_boxes.append((mask & truth).sum() / (mask | truth).sum())
-            if sum(thing.name == row["name"] for thing in everything[path]) == 1:
+            if sum(thing.name == row["name"] for thing in everything.get(path, ())) == 1:
                 request = Request(f"the {row['name']}", [str(path)], "locate", options={"masks": True}, record=False)
                 mask = next(map(from_run_lengths, bench.engine.perform(request).masks), np.zeros_like(truth))
                 located.append((mask & truth).sum() / (mask | truth).sum())

@@ -5,6 +5,7 @@ import numpy as np
 from seewhy import Capabilities, Detections
 from seewhy.core.errors import ModelError
 from seewhy.core.poses import KEYPOINT_NAMES, Pose
+from seewhy.documents.roles import NO_ANSWER
 from seewhy.models.registry import Assigned
 from seewhy.planning.formatting import as_program, hand_over_program
 from seewhy.planning.plan import Plan
@@ -39,6 +40,8 @@ class FakeModels:
         self.option_chances = {}
         """The answerer's, by option; 0.01 for any other."""
         self.capabilities = {"vlm": Capabilities(0.5, is_suggestible=True), "llm": Capabilities(0.3)}
+        self.comprehended = {}
+        """The comprehender's chances, by answer."""
         self.lines, self.faint_lines = [], []
         self.pose = Pose(np.zeros((len(KEYPOINT_NAMES), 3)))
         """Of whatever is in any box."""
@@ -70,7 +73,7 @@ class FakeModels:
         names, boxes, scores = zip(*self.objects, strict=True) if self.objects else ((), (), ())
         return Detections.of(boxes, scores, [LABELS.index(name) for name in names])
 
-    def encode(self, image):
+    def encode(self, image, at_a_glance=False):
         return np.zeros(1)
 
     def find(self, encoded, name):
@@ -121,6 +124,12 @@ class FakeModels:
     def chances(self, encoded, question, options):
         yes = next((chance for part, chance in self.yes_chances.items() if part in question), 0.5)
         return [({"yes": yes, "no": 1 - yes} | self.option_chances).get(option, 0.01) for option in options]
+
+    def chances_of_answers(self, question, text, proposals):
+        return dict.fromkeys((NO_ANSWER, *proposals), 0.001) | self.comprehended
+
+    def chance_of_yes(self, question, text):
+        return self.comprehended.get("yes", 0.5)
 
     def complete(self, messages, max_tokens):
         return "Paris.\nIt is large."

@@ -14,6 +14,7 @@ from seewhy.documents import answers, claims, entries
 from seewhy.documents.links import Grid
 from seewhy.documents.pieces import rows_of_pieces
 from seewhy.documents.relevance import Relevance, contents_of
+from seewhy.documents.roles import NO_ANSWER
 from seewhy.language import asked
 from seewhy.language.labels import is_label
 
@@ -120,8 +121,28 @@ def test_how_a_page_looks_is_left_to_the_vlm(ask, question):
     assert ask(form(), question, pointed_at="Varga").source == "vlm"
 
 
-def test_a_value_that_the_page_lacks_is_not_taken_from_a_neighbour(ask):
+@pytest.mark.parametrize("broken", [set(), {"comprehender"}])
+def test_a_value_that_the_page_lacks_is_not_taken_from_a_neighbour(ask, models, broken):
+    models.broken, models.comprehended = broken, {NO_ANSWER: 0.9}
     assert ask(form(), "What is the tip?", 'read_value("tip")').source == "vlm"
+
+
+@pytest.mark.parametrize(("reading", "answer"), [("h 2", "H2"), ("3 march", "3 March")])
+def test_the_comprehenders_answer_is_spelled_as_on_the_page(ask, models, reading, answer):
+    models.comprehended = {reading: 0.99}
+    assert ask(form(), "Which one applies here?").answer == answer
+
+
+@pytest.mark.parametrize("reading", ["Kowalski", "Var", "$9"])
+def test_an_answer_that_the_comprehender_invents_is_not_given(ask, models, reading):
+    models.comprehended = {reading: 0.99}
+    assert ask(form(), "Whose surname is on the permit?", pointed_at="Varga").answer == "Varga"
+
+
+def test_a_thing_that_the_page_names_in_other_words_is_there(ask, models):
+    models.comprehended = {"yes": 0.99}
+    result = ask(form(), "Is there a permit fee?", 'exists("permit fee")')
+    assert (result.answer, "confirms" in result.program) == ("yes", True)
 
 
 def test_a_program_that_the_user_kept_is_not_replaced(ask, engine):
@@ -164,6 +185,6 @@ def test_whatever_answers_any_question_on_any_page_is_written_on_it(scrawls, que
         sheet.write(45 * across, 21 * down, text)
     if (contents := contents_of(statements_on(sheet), {}, no_meanings)).entries:
         relevance = Relevance(contents, asked.asked_in(question), no_meanings)
-        found = [answers.answer(contents, relevance, pointing_at("Oak")), claims.verdict(contents, relevance)]
+        found = [answers.answer(contents, relevance, pointing_at("Oak"))[0], claims.verdict(contents, relevance)]
         words = [word.text for one in filter(None, found) for word in one.value.words]
         assert [word for word in words if word not in sheet.lookup().layout.text and word != "off"] == []

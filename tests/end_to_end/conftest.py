@@ -8,13 +8,20 @@ from pathlib import Path
 
 import pytest
 
+from seewhy.models.choices import Choices
+
 COMMAND = str(Path(sys.executable).with_name("seewhy"))
+SMALLER_SIBLINGS = {"llm": "HuggingFaceTB/SmolLM2-135M-Instruct", "comprehender": "google/flan-t5-base"}
+"""The first choices are 6.5 GB, and would add ten minutes."""
 
 
 @pytest.fixture(scope="session")
 def shared_home(tmp_path_factory):
-    """Set SEEWHY_TEST_HOME to keep the prepared models between test runs."""
-    home = os.environ.get("SEEWHY_TEST_HOME") or str(tmp_path_factory.mktemp("home"))
+    """Set SEEWHY_TEST_HOME to keep the prepared models between test runs, and to test the largest ones too."""
+    if not (home := os.environ.get("SEEWHY_TEST_HOME")):
+        home = str(tmp_path_factory.mktemp("home"))
+        for role, name in SMALLER_SIBLINGS.items():
+            Choices(Path(home)).record("roles", role, name)
     yield home
     subprocess.run([COMMAND, "worker", "stop"], env=os.environ | {"SEEWHY_HOME": home}, capture_output=True)
 

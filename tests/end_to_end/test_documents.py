@@ -23,3 +23,14 @@ def test_a_question_need_not_use_the_words_of_the_label(seewhy):
     assert [(result["answer"], result["source"]) for result in results] == [
         (answer, "program") for answer in ("23F", "14:00", "Mara Quist")
     ]
+
+
+def test_a_message_is_read_for_what_it_says_and_for_what_it_does_not(seewhy):
+    sheet = Sheet(760, 300).write(30, 20, "Lakeside cabin", 30)
+    for place, line in enumerate(("Your host is Ines Moreau.", "The network is Heron5G, password mossyoak.")):
+        sheet.write(30, 100 + 40 * place, line, 22)
+    sheet.write(30, 180, "Please leave by 10:30 on Sunday.", 22).write(30, 220, "Bins go out on Friday.", 22)
+    sheet.saved("note.png")
+    assert seewhy("ask", "note.png", "What do I type in as the wifi password?").stdout == "mossyoak\n"
+    program = "def execute_command(image):\n    return ImagePatch(image).read_answer('What is the fax number?')\n"
+    assert "no words on the page" in seewhy("run", "-", "note.png", input=program, status=1).stderr

@@ -19,6 +19,8 @@ from seewhy.runtime.graphs import Built, Graph, Tensors
 from seewhy.runtime.pixels import as_input
 
 _QUESTION_TOKENS, _ANSWER_TOKENS = 64, 12
+_GLANCE_SIDE = 224
+"""One object's crop is judged as well at this size, in a third of the time. A whole scene is not."""
 _OPTIONS_AT_ONCE = 16
 _MOST_GUESSES, _FAINTEST = 4, 0.02
 
@@ -45,10 +47,16 @@ def export_blip(source: Path) -> Built:
 
     model = recipes.pretrained("BlipForQuestionAnswering", source)
     vision, encoder, decoder = model.vision_model, model.text_encoder, model.text_decoder
-    side, config = model.config.vision_config.image_size, model.config.text_config
+    embeddings, side, config = vision.embeddings, model.config.vision_config.image_size, model.config.text_config
 
-    def see(pixels: Any) -> Tensors:
-        hidden = vision.embeddings(pixels)
+    def positions(length: int) -> Any:
+        (first, grid), count = embeddings.position_embedding[0].tensor_split([1]), length // embeddings.patch_size
+        square = grid.T.unflatten(1, (side // embeddings.patch_size, -1))[None]
+        return torch.cat([first, torch.nn.functional.interpolate(square, count, mode="bicubic")[0].flatten(1).T])
+
+    def see(pixels: Any, places: Any) -> Tensors:
+        patches = embeddings.patch_embedding(pixels).flatten(2).transpose(1, 2)
+        hidden = torch.cat([embeddings.class_embedding, patches], 1) + places
         for layer in vision.encoder.layers:
             attention = layer.self_attn
             stacked = attention.qkv(layer.layer_norm1(hidden)).unflatten(2, (3, attention.num_heads, -1))
@@ -73,21 +81,21 @@ def export_blip(source: Path) -> Built:
     def words(rows: int, length: int) -> Any:
         return torch.randint(2000, 3000, (rows, length))
 
-    images = recipes.smooth_images((side, side))
-    patches = see(*images[0])[0]
-    questions = [(words(1, length), patches) for length in (5, 9)]
+    images = [(*recipes.smooth_images((length, length))[0], positions(length)) for length in (_GLANCE_SIDE, side)]
+    questions = [(words(1, length), see(*image)[0]) for length, image in zip((5, 9), images, strict=True)]
     openings = [
         (words(rows, length), torch.tensor(_causal_mask(length)), read(*question)[0])
         for (rows, length), question in zip(((2, 3), (3, 4)), questions, strict=True)
     ]
     graphs = {
-        "image": Graph(recipes.Network(vision, see), images, eight_bit_weights=True),
+        "patches": Graph(recipes.Network(vision, see), images, eight_bit_weights=True),
         "question": Graph(recipes.Network(encoder, read), questions, eight_bit_weights=True),
         "answer": Graph(recipes.Network(decoder, say), openings, eight_bit_weights=True),
     }
     # BLIP was trained with [ENC], its last token, before a question, which transformers' processor leaves out.
     marks = {"ask": config.vocab_size - 1, "start": config.bos_token_id, "end": config.sep_token_id}
-    return Built(graphs, facts=recipes.preprocessing_of(source) | marks)
+    arrays = {"glance": images[0][1].numpy(), "look": images[1][1].numpy()}
+    return Built(graphs, arrays, recipes.preprocessing_of(source) | marks)
 
 
 def _causal_mask(length: int) -> Array:
@@ -100,8 +108,10 @@ class Blip:
         self._tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
         self._tokenizer.encode_special_tokens = True
 
-    def encode(self, image: Image) -> Array:
-        return self._bundle.run("image", as_input(image, self._facts))[0].astype(np.float16)
+    def encode(self, image: Image, at_a_glance: bool = False) -> Array:
+        pixels = as_input(image, self._facts, (_GLANCE_SIDE,) * 2 if at_a_glance else None)
+        positions = np.array(self._bundle.array("glance" if at_a_glance else "look"))
+        return self._bundle.run("patches", pixels, positions)[0].astype(np.float16)
 
     def guesses(self, encoded: Array, question: str) -> list[tuple[str, float]]:
         """Completes each of the likeliest first tokens greedily, all in one batch."""
@@ -155,4 +165,5 @@ BACKEND = Backend(
     known_answers.answers_about_the_cat,
     defaults={"Salesforce/blip-vqa-base": 10},
     capabilities=Capabilities(reliability=0.5, languages=frozenset(["en"]), is_suggestible=True),
+    export_version=1,
 )

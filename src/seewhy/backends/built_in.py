@@ -8,6 +8,7 @@ from seewhy.backends import (
     dinov2_pose,
     encoders,
     endpoint,
+    flan_t5,
     owl,
     planner,
     rapidocr,
@@ -28,7 +29,7 @@ def register_backends(register: Register) -> None:
     for module in (planner, *seeing, smollm, translator):
         register(module.BACKEND)
     register(smollm.LARGE_BACKEND)
-    register(encoders.EXTRACTOR_BACKEND, encoders.EMBEDDER_BACKEND)
+    register(encoders.EXTRACTOR_BACKEND, encoders.EMBEDDER_BACKEND, flan_t5.BACKEND)
     register(detr.SUCCESSORS)
     register(yolo.SEGMENTER_BACKEND, yolo.POSE_BACKEND)
     for chat in (endpoint, transformers_chat):

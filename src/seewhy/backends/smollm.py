@@ -8,19 +8,15 @@ from seewhy.models.backend import Backend, Capabilities
 from seewhy.models.roles import LLM
 from seewhy.runtime.bundle import Bundle
 from seewhy.runtime.decoder import Decoder, State
-from seewhy.runtime.devices import fits, float32_bytes
+from seewhy.runtime.devices import require_room_to_export
 from seewhy.runtime.graphs import Built
 from seewhy.store.cache import Recent
-
-_ROOM_TO_EXPORT = 1.4
-"""In multiples of the weights in float32."""
 
 
 def export_base_language_model(source: Path) -> Built:
     from seewhy.runtime import recipes
 
-    if not fits(needed := int(_ROOM_TO_EXPORT * float32_bytes(source)), "cpu"):
-        raise MemoryError(f"not enough memory: preparing it needs about {needed / 1e9 + 1:.0f} GB free, once")
+    require_room_to_export(source)
     model = recipes.pretrained("AutoModelForCausalLM", source)
     return recipes.llama(model.model, model.lm_head)
 

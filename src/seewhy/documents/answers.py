@@ -5,7 +5,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -39,17 +39,20 @@ class Candidate:
         return float(sum(weights.get(name, 0) * value for name, value in self.features.items()))
 
 
-def _most_relevant(contents: Contents, relevance: Relevance) -> tuple[list[Statement], list[Statement]]:
-    """Gives the statements that are weighed, and those of them that the extractor reads, in the page's order."""
-    statements, read, room = contents.statements, list[int](), _CHARACTERS_READ
+def _by_relevance(contents: Contents, relevance: Relevance) -> list[int]:
     # The first lines name the issuer and the subject, which a question does not.
-    scores = [max(map(relevance.of_entry, one)) + 0.5 * (place < 3) for place, one in enumerate(statements)]
-    weighed = np.argsort(scores)[::-1][:_STATEMENTS_WEIGHED]
-    for place in weighed:
-        if (length := len(as_text([statements[place]])[0])) < room or not read:
+    scores = [max(map(relevance.of_entry, one)) + 0.5 * (place < 3) for place, one in enumerate(contents.statements)]
+    return np.argsort(scores)[::-1][:_STATEMENTS_WEIGHED].tolist()
+
+
+def most_relevant(contents: Contents, relevance: Relevance, characters: int) -> list[Statement]:
+    """Gives the best statements that fit into so many characters, in the page's order."""
+    statements, read = contents.statements, list[int]()
+    for place in _by_relevance(contents, relevance):
+        if (length := len(as_text([statements[place]])[0])) < characters or not read:
             read.append(place)
-            room -= length + 1
-    return [statements[place] for place in weighed], [statements[place] for place in sorted(read)]
+            characters -= length + 1
+    return [statements[place] for place in sorted(read)]
 
 
 class _Pointing:
@@ -190,8 +193,8 @@ def _of_span(entry: Entry, span: Span, around: Array, relevance: Relevance, poin
 
 
 def candidates(contents: Contents, relevance: Relevance, extract: Extract) -> list[Candidate]:
-    statements, read = _most_relevant(contents, relevance)
-    pointing, found = _Pointing(read, relevance.asked.text, extract), []
+    statements = [contents.statements[place] for place in _by_relevance(contents, relevance)]
+    pointing, found = _Pointing(most_relevant(contents, relevance, _CHARACTERS_READ), relevance.asked.text, extract), []
     for entry in {one.cell: one for statement in statements for one in (*statement, *labels_in(statement))}.values():
         features, around = _of_entry(entry, relevance, pointing)
         features["answerable"] = pointing.answerable
@@ -228,12 +231,14 @@ def sureness_features(best: Candidate, share: float, weights: Features) -> Featu
     return support | {"share": logit(share, 0.01), "score": best.score(weights) / 4}
 
 
-def answer(contents: Contents, relevance: Relevance, extract: Extract) -> Found | None:
+def answer(contents: Contents, relevance: Relevance, extract: Extract) -> tuple[Found | None, list[Found]]:
+    """Gives the best answer with the chance that it is right, and all that are on offer, each with its share."""
     if not (found := candidates(contents, relevance, extract)):
-        return None
+        return None, []
     weights = fitted.load_json("page_answers")
-    best, share = next(iter(shares(found, weights["candidates"]).values()))
+    (best, share), *_ = ranked = list(shares(found, weights["candidates"]).values())
     chance = predict(weights["sureness"], sureness_features(best, share, weights["candidates"]))
     # A value may win only for being the one of its sort, as a page's one amount does when the tip is asked for.
     is_tied = max(best.features[name] for name in ("covered", "label topic", "surely pointed at")) > _LEAST_TIE
-    return Found(best.value, best.entry.label, chance if is_tied else min(chance, _UNTIED))
+    offers = [Found(one.value, one.entry.label, its_share) for one, its_share in ranked]
+    return replace(offers[0], chance=chance if is_tied else min(chance, _UNTIED)), offers

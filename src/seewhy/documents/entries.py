@@ -145,14 +145,14 @@ def labels_in(statement: Statement) -> Iterator[Entry]:
             yield Entry(label, mates=mates, heading=first.heading, is_a_label=True)
 
 
-def as_text(statements: Sequence[Statement]) -> tuple[str, dict[Cell, int]]:
+def as_text(statements: Sequence[Statement], after_a_label: str = " is ") -> tuple[str, dict[Cell, int]]:
     """Writes statements as running text, without the options that are not ticked. Also gives where each cell starts."""
     text, starts = "", dict[Cell, int]()
     for statement in statements:
         shown = [entry for entry in statement if entry.is_ticked is not False or not (entry.label and entry.mates)]
         for label, entries in groupby(shown, key=lambda entry: entry.label):
             starts |= {label: len(text)} if label else {}
-            text += f"{label.text} is " if label else ""
+            text += label.text + after_a_label if label else ""
             for entry in entries:
                 starts[entry.cell] = len(text)
                 text += f"{entry.cell.text}, "

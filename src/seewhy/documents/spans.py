@@ -39,6 +39,12 @@ def _is_money_with_a_code(text: str) -> bool:
     return rest != text and bool(re.search(r"[A-Za-z]", rest)) and values.is_only_currency(rest)
 
 
+def without_a_currency_code(text: str, span: Span) -> Span:
+    """Narrows "USD 12.50" to its amount, and leaves any other span as it is."""
+    inside = (one for one, sort in typed_spans(text).items() if sort == "amount" and span[0] <= one[0] < span[1])
+    return next(inside, span) if _is_money_with_a_code(text[slice(*span)]) else span
+
+
 def _stretches(text: str) -> Iterator[Span]:
     """Yields the whole, its clauses, and what is left without a label that no colon sets apart."""
     yield 0, len(text.rstrip(".!")) if text.count(" ") > 3 else len(text)

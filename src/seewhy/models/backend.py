@@ -95,12 +95,14 @@ class Backend(Generic[Model]):
     capabilities: Capabilities = Capabilities()
     exported_with: tuple[Path, ...] = ()
     """Fitted files that its recipe reads, so that the export is made again when they change."""
+    export_version: int = 0
+    """Raised when its recipe changes, to the same end."""
     is_large: bool = False
     """Whether it takes so much memory that the least recently used models must make room for it."""
 
     @property
     def fitted_checksum(self) -> str:
-        return "".join(map(_checksum, self.exported_with))
+        return "".join(map(_checksum, self.exported_with)) + "+" * self.export_version
 
     @property
     def is_text_only(self) -> bool:

@@ -105,8 +105,8 @@ class ScoringVlm(VisionLanguageModel, Protocol):
 class Answerer(Protocol):
     """A quick model that answers English questions about a photo in a word or two. It neither reads nor explains."""
 
-    def encode(self, image: Image) -> Array:
-        """Computes what the other methods need of an image, whatever the question."""
+    def encode(self, image: Image, at_a_glance: bool = False) -> Array:
+        """Computes what the other methods need of an image, whatever the question. A glance may miss fine detail."""
 
     def guesses(self, encoded: Array, question: str) -> list[tuple[str, float]]:
         """Gives its likeliest few answers with their probabilities, best first."""

@@ -19,12 +19,14 @@ FLOAT32_MARK = ".float32"
 IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
 _SLOW_TO_COMPILE = ("step", "detect")
 """Worth the disk space of a compiled copy, which the export's own check makes."""
+_SOUND_IN_EIGHT_BITS = ("patches",)
+"""As accurate with one scale for a token's activations, and quicker so."""
 THREAD_LIMIT: dict[str, int] = {}
 """OpenVINO's option for it, if this process has one."""
-_FOR_MANY: dict[str, Any] = {"PERFORMANCE_HINT": "THROUGHPUT", "DYNAMIC_QUANTIZATION_GROUP_SIZE": 768}
-if IS_X86:
-    # Eight-bit weights meet eight-bit activations only in this precision, which makes it quicker than bfloat16.
-    _FOR_MANY["INFERENCE_PRECISION_HINT"] = "f32"
+# Eight-bit weights meet eight-bit activations only in float32, which makes that quicker than bfloat16.
+_IN_EIGHT_BITS: dict[str, Any] = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": 768}
+_IN_EIGHT_BITS |= {"INFERENCE_PRECISION_HINT": "f32"} if IS_X86 else {}
+_FOR_MANY = {"PERFORMANCE_HINT": "THROUGHPUT", **_IN_EIGHT_BITS}
 
 
 class Bundle(Protocol):
@@ -91,6 +93,8 @@ class ExportedBundle:
         options["DYNAMIC_QUANTIZATION_GROUP_SIZE"] = 32
         if network in ("step", "head"):  # On a few tokens, converting to bfloat16 costs more than it saves.
             options["INFERENCE_PRECISION_HINT"] = "f32"
+        if network in _SOUND_IN_EIGHT_BITS:
+            options |= _IN_EIGHT_BITS
         if (self._folder / f"{network}{FLOAT32_MARK}").exists():
             options["INFERENCE_PRECISION_HINT"] = "f32"
         if network in _SLOW_TO_COMPILE:

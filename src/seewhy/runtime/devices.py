@@ -16,6 +16,8 @@ from seewhy.runtime.failures import PassingError, is_out_of_memory
 Loaded = TypeVar("Loaded")
 T = TypeVar("T")
 
+_ROOM_TO_EXPORT = 1.4
+"""In multiples of the weights in float32."""
 _WORKING_BYTES = 1 << 30
 """Kept free beside a model's weights, for its activations and for other programs."""
 
@@ -50,6 +52,12 @@ def fits(weight_bytes: int, device: str) -> bool:
     if device == "mps":  # Apple's GPU shares the machine's memory, and swaps long before it refuses any.
         free = min(free, torch.mps.recommended_max_memory() - torch.mps.driver_allocated_memory())
     return weight_bytes + _WORKING_BYTES <= free
+
+
+def require_room_to_export(source: Path) -> None:
+    """Refuses a large model before its conversion starts to swap."""
+    if not fits(needed := int(_ROOM_TO_EXPORT * float32_bytes(source)), "cpu"):
+        raise MemoryError(f"not enough memory: preparing it needs about {needed / 1e9 + 1:.0f} GB free, once")
 
 
 def choose_device(wanted: str, weight_bytes: Callable[[], int] = lambda: 0) -> str:

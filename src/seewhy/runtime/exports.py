@@ -14,7 +14,7 @@ from seewhy.runtime.graphs import Recipe
 from seewhy.store.database import private_folder
 
 GRAPH_VERSION = 2
-"""Raise this when a recipe changes, so that old exports are made again."""
+"""Raise this when what all recipes share changes, so that old exports are made again."""
 
 
 def _short(text: str) -> str:

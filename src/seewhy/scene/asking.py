@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import cast
 
 from seewhy.core.arrays import Array
@@ -82,19 +83,27 @@ def view_of(picture: Picture, box: Box, *, detailed: bool = False) -> View:
     return View((picture.digest, tuple(map(round, box))), lambda: picture.crop(box, 0.1), detailed)
 
 
-def chance_of_yes(perception: Perception, picture: Picture, box: Box, question: str) -> float:
+def chance_of_yes(
+    perception: Perception, picture: Picture, box: Box, question: str, *, at_a_glance: bool = False
+) -> float:
     """Gives the answerer's chance of "yes" to a question about a box, seen with some of its surroundings."""
-    yes, no = chances_of(perception, picture, box, question, ("yes", "no"))
+    yes, no = chances_of(perception, picture, box, question, ("yes", "no"), at_a_glance=at_a_glance)
     return (yes + 1e-12) / (yes + no + 2e-12)
 
 
 def chances_of(
-    perception: Perception, picture: Picture, box: Box, question: str, options: Sequence[str]
+    perception: Perception,
+    picture: Picture,
+    box: Box,
+    question: str,
+    options: Sequence[str],
+    *,
+    at_a_glance: bool = False,
 ) -> list[float]:
     """Gives the answerer's probability of each option as its whole answer. They need not add up to one."""
     view = view_of(picture, box)
-    key = ("chances", view.key, question, tuple(options))
-    return perception.once(ANSWERER, key, lambda model: model.chances(_encoded(perception, view), question, options))
+    key, encoded = ("chances", view.key, question, tuple(options), at_a_glance), partial(_encoded, perception, view)
+    return perception.once(ANSWERER, key, lambda model: model.chances(encoded(at_a_glance), question, options))
 
 
 def guesses(perception: Perception, picture: Picture, box: Box, question: str) -> list[tuple[str, float]]:
@@ -104,8 +113,9 @@ def guesses(perception: Perception, picture: Picture, box: Box, question: str) -
     return perception.once(ANSWERER, key, lambda model: model.guesses(_encoded(perception, view), question))
 
 
-def _encoded(perception: Perception, view: View) -> Array:
-    return perception.once(ANSWERER, ("encoded", view.key), lambda model: model.encode(view.render()))
+def _encoded(perception: Perception, view: View, at_a_glance: bool = False) -> Array:
+    key = ("encoded", view.key, at_a_glance)
+    return perception.once(ANSWERER, key, lambda model: model.encode(view.render(), at_a_glance))
 
 
 def chance_of_seeing(perception: Perception, picture: Picture, noun: str) -> float:

@@ -107,7 +107,7 @@ def matched_chance(perception: Perception, picture: Picture, region: Region, des
 def opinions(
     perception: Perception, picture: Picture, region: Region, question: str, matched: float
 ) -> dict[str, float]:
-    answered = asking.chance_of_yes(perception, picture, region.box, question)
+    answered = asking.chance_of_yes(perception, picture, region.box, question, at_a_glance=region.box != picture.box)
     return {"matcher": logit(matched, 0.01), "answerer": logit(answered, 0.002)}
 
 
@@ -128,11 +128,11 @@ def _is_large_enough_to_ask(region: Region) -> bool:
 
 def people_evidence(perception: Perception, picture: Picture, region: Region) -> tuple[Array, Array]:
     """Gives the matcher's and the answerer's log-odds for each of `PEOPLE`."""
-    answered = np.ones(len(PEOPLE))
+    answered = np.full(len(PEOPLE), 1e-9)
     if _is_large_enough_to_ask(region):
         with suppress(ModelError):
-            answered = np.array(asking.chances_of(perception, picture, region.box, "Who is this?", PEOPLE))
-    return perception.match(picture, region.box, [caption(kind) for kind in PEOPLE]), np.log(answered + 1e-9)
+            answered += asking.chances_of(perception, picture, region.box, "Who is this?", PEOPLE, at_a_glance=True)
+    return perception.match(picture, region.box, [caption(kind) for kind in PEOPLE]), np.log(answered)
 
 
 def is_kind_of(perception: Perception, picture: Picture, region: Region, label: str, narrower: str) -> float:

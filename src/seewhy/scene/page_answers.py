@@ -1,14 +1,16 @@
 """Puts a question to the words on a page, with the models that understand them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from seewhy.core.arrays import Array
 from seewhy.core.boxes import Box
-from seewhy.documents import answers, charts, claims, entries, essentials
+from seewhy.core.errors import ModelError
+from seewhy.core.request import Progress
+from seewhy.documents import answers, charts, claims, comprehension, entries, essentials
 from seewhy.documents.layout import Found, Layout
 from seewhy.documents.relevance import Contents, Relevance, contents_of
-from seewhy.documents.roles import EMBEDDER, EXTRACTOR
+from seewhy.documents.roles import COMPREHENDER, EMBEDDER, EXTRACTOR
 from seewhy.language.asked import asked_in
 from seewhy.media.images import Picture
 from seewhy.media.pages import Page, pages_of
@@ -45,10 +47,40 @@ class PageReader:
         return self._perception.once(EXTRACTOR, key, lambda extractor: extractor.extract(question, text))
 
     def answer(self, question: str) -> Found | None:
-        return answers.answer(self.contents, self.relevance(question), self.extract) if self.contents.entries else None
+        if not self.contents.entries:
+            return None
+        best, offers = answers.answer(self.contents, relevance := self.relevance(question), self.extract)
+        if not best or best.chance >= comprehension.CLEAR:
+            return best
+        given = relevance.asked.text, comprehension.text_for(self.contents, relevance)
+
+        def chances_of(proposals: Sequence[str]) -> dict[str, float]:
+            key = (self._digest, *given, *proposals)
+            return self._perception.once(COMPREHENDER, key, lambda model: model.chances_of_answers(*given, proposals))
+
+        return self._if_comprehended(lambda: comprehension.answer(self.contents, offers, chances_of)) or best
 
     def verdict(self, question: str) -> Found | None:
-        return claims.verdict(self.contents, self.relevance(question)) if self.contents.entries else None
+        if not self.contents.entries:
+            return None
+        told = claims.verdict(self.contents, relevance := self.relevance(question))
+        if told.chance >= comprehension.CLEAR:
+            return told
+        given = relevance.asked.text, comprehension.text_for(self.contents, relevance)
+
+        def reconsidered() -> Found:
+            key = (self._digest, "yes", *given)
+            yes = self._perception.once(COMPREHENDER, key, lambda model: model.chance_of_yes(*given))
+            return comprehension.verdict(told, yes)
+
+        return self._if_comprehended(reconsidered) or told
+
+    def _if_comprehended(self, read: Callable[[], Found]) -> Found | None:
+        try:
+            return read()
+        except ModelError as error:
+            self._perception.listener(Progress(f"The page was read by its labels alone: {error}", note=True))
+            return None
 
 
 def readers(perception: Perception, picture: Picture, box: Box, question: str) -> Iterator[PageReader]:

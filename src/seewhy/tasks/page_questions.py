@@ -35,6 +35,8 @@ def case_on_any_page(context: RunContext, question: Question, plan: Plan, as_pla
         sureness = min(_sureness(planned), plan.trust)
         is_settled = question.is_binary or readings.labels_looked_up(plan.program) or sureness >= _SURE
         return (not is_settled and _asked(context, question, max(sureness, _LIKELY))) or _in_cents(planned)
+    if _found_nothing(planned) and (confirmed := _asked(context, question, _LIKELY)) and _said(confirmed) == "yes":
+        return confirmed
     return (_may_miss_the_point(planned) and _asked(context, question, _LIKELY)) or planned
 
 
@@ -97,6 +99,13 @@ def _in_cents(case: Case) -> Case:
     return replace(case, outcome=replace(case.outcome, execution=replace(execution, answer=answer), shares=shares))
 
 
+def _found_nothing(planned: Case) -> bool:
+    """Tells whether a program said no after looking for objects, which the page may name in other words."""
+    assert planned.outcome
+    execution = planned.outcome.execution
+    return execution.value is False and "text" not in execution.trace.evidence
+
+
 def _may_miss_the_point(planned: Case) -> bool:
     """Tells whether a program looked for objects on a page, or read all of it out, where a value may be wanted."""
     assert planned.outcome
@@ -110,7 +119,7 @@ def _may_miss_the_point(planned: Case) -> bool:
 def _with_all_its_words(context: RunContext, question: Question, as_planned: Callable[[], Case]) -> Case:
     """Prefers the whole question to a lookup whose label leaves some of its words out."""
     whole = _asked(context, question)
-    if whole and _sureness(whole) >= _SURE:
+    if whole and _sureness(whole) >= _LIKELY:
         return whole
     planned = as_planned()
     if not _answers(planned):
