@@ -22,6 +22,9 @@ def meanings(text):
         ("cuantos pajaros hay al lado del camion", {"how many", "bird", "next to", "truck"}),
         ("Wie viele Holzstühle stehen im Garten?", {"how many", "wood", "chair", "garden"}),
         ("Y a-t-il des œufs à côté des pommes de terre ?", {"there", "egg", "potato"}),
+        ("Wie hoch ist die Mehrwertsteuer auf den Rechnungen?", {"vat", "invoice"}),
+        ("¿Cuántas frutillas y paltas hay?", {"strawberry", "avocado"}),
+        ("Сколько огнетушителей в конце видео?", {"fire extinguisher", "end", "video"}),
         ("Há pelo menos dois cães?", {"at least", "two", "dog"}),
         ("Сколько жёлтых зубных щёток?", {"how many", "yellow", "toothbrush"}),
         ("這張圖片裡有幾隻長頸鹿？", {"picture", "how many", "giraffe"}),
@@ -37,7 +40,17 @@ def test_digits_and_quotations_are_kept_as_they_are():
 
 
 def test_an_unlisted_chinese_noun_is_not_read_as_a_part_of_itself():
-    assert "cow" not in meanings("有几只蜗牛？")
+    assert "cow" not in meanings("有几只羚牛？")
+
+
+@pytest.mark.parametrize("text", ["Wie viele Fingerhandschuhe?", "有几个猫头盔？"])
+def test_a_compound_that_is_read_by_its_parts_is_doubted(text):
+    words = read(text)
+    assert faults(words, [load_tables().offers(word.entries) for word in words], [])["cut_off"] == 1
+
+
+def test_the_word_list_settles_a_language_that_was_mistaken():
+    assert load_tables().lexicon.likeliest_language("Que tipos de veículos aparecem?", supposed="es") == "pt"
 
 
 @pytest.mark.parametrize(
