@@ -13,7 +13,7 @@ from pathlib import Path
 
 from seewhy import Engine, Request, Result
 from seewhy.batch.questions import Row, read_questions
-from seewhy.language import wording
+from seewhy.language import nouns, wording
 from seewhy.planning.bundled.notation import HAND_OVER
 from seewhy.planning.formatting import as_program
 from seewhy.planning.synthetic import behave_alike
@@ -51,7 +51,7 @@ class Case:
 def _templated(row: Row) -> Case:
     for pattern, plan in _TEMPLATES.items():
         if parts := re.fullmatch(pattern, wording.normalise(row.question)):
-            label = plan.format(*(wording.NUMBER_WORDS.get(part, part) for part in parts.groups()))
+            label = plan.format(*(wording.NUMBER_WORDS.get(part) or nouns.singular(part) for part in parts.groups()))
             return Case(Example(row.question, label, row.task, len(row.images)))
     raise ValueError(f"no reference for {row.question!r}")
 

@@ -19,6 +19,8 @@ _WEIGHT_OF_THE_MODEL = 0.6
 _LEAST_CHANCE, _LEAST_SHARE = 0.003, 0.01
 """Added to the model's chance and the layout's share, so that neither can veto what only the other sees."""
 _SOMETHING_ELSE = 0.01
+_WORD_START = r"(?:(?<!\w)|(?<=[a-z])(?=[A-Z]))"
+"""The text reader may drop the space before a capital."""
 
 
 def text_for(contents: Contents, relevance: Relevance) -> str:
@@ -48,7 +50,7 @@ def _as_written(contents: Contents, text: str) -> Found | None:
     """Finds the model's answer in one entry. Its tokenizer changes spaces and dashes, so only letters are compared."""
     if not (letters := re.findall(r"\w", text)):
         return None
-    spelled = re.compile(r"(?<!\w)[-−]?[$€£¥]?" + r"\W*".join(letters) + r"(?!\w|[.,]\d)", re.IGNORECASE)
+    spelled = re.compile(_WORD_START + r"[-−]?[$€£¥]?(?i:" + r"\W*".join(letters) + r")(?!\w|[.,]\d)")
     for entry in (one for statement in contents.statements for one in (*statement, *labels_in(statement))):
         if found := spelled.search(entry.cell.text):
             value = entry.cell.part(*spans.without_a_currency_code(entry.cell.text, found.span()))

@@ -18,7 +18,7 @@ from seewhy.execution.call import Call
 from seewhy.execution.operation import operation
 from seewhy.language import labels, values
 from seewhy.language.answers import normalised
-from seewhy.language.asked import question_for
+from seewhy.language.asked import is_nothing, question_for
 from seewhy.language.documents import ESSENTIALS
 from seewhy.models.roles import TEXT
 from seewhy.operations.text import check_script, layouts_of, region_of, show
@@ -80,9 +80,15 @@ def _by_meaning(
     return max(reads, key=lambda read: read.chance, default=None)
 
 
+def _is_an_amount(text: str) -> bool:
+    return any(map(str.isdecimal, text)) or is_nothing(text)
+
+
 def _with_a_second_opinion(call: Call, patch: Region, label: str, column: str | None) -> _Read | None:
     """Looks a value up by its label. On a document, a doubtful match or none is put to the models as a question."""
     labelled = _by_its_label(call, patch, lambda lookup: lookup.value(label, column), label)
+    if labelled and labels.kind_of(column or label) == "amount" and not _is_an_amount(labelled.text):
+        labelled = labelled._replace(chance=labelled.chance / 2)
     if labelled and (labelled.chance >= _GOOD_ENOUGH or (not column and labels.concept_of(label) in ESSENTIALS)):
         return labelled
     if not page_answers.is_worded(call.perception, call.picture(patch)):

@@ -10,8 +10,9 @@ from seewhy.core.errors import ModelError
 from seewhy.core.question import Question
 from seewhy.decision.candidates import Case
 from seewhy.decision.checks import wrong_type
-from seewhy.language import asked
+from seewhy.language import asked, labels
 from seewhy.language.answers import normalised
+from seewhy.language.documents import ESSENTIALS
 from seewhy.planning.bundled import readings
 from seewhy.planning.formatting import as_program
 from seewhy.planning.plan import Plan
@@ -32,8 +33,10 @@ def case_on_any_page(context: RunContext, question: Question, plan: Plan, as_pla
     if not _answers(planned := as_planned()):
         return _in_its_place(context, question, plan) or planned
     if readings.only_reads(plan.program):
-        sureness = min(_sureness(planned), plan.trust)
-        is_settled = question.is_binary or readings.labels_looked_up(plan.program) or sureness >= _SURE
+        sureness = (
+            _sureness(planned) if readings.labels_looked_up(plan.program) else min(_sureness(planned), plan.trust)
+        )
+        is_settled = question.is_binary or sureness >= _SURE or _looks_up_an_essential(plan.program)
         return (not is_settled and _asked(context, question, max(sureness, _LIKELY))) or _in_cents(planned)
     if _found_nothing(planned) and (confirmed := _asked(context, question, _LIKELY)) and _said(confirmed) == "yes":
         return confirmed
@@ -50,8 +53,13 @@ def _is_about_documents(context: RunContext, question: Question, plan: Plan) -> 
 
 
 def _leaves_words_out(program: str, question: Question) -> bool:
-    labels = readings.labels_looked_up(program)
-    return labels is not None and not asked.says_no_more(question.plain, *labels)
+    named = readings.labels_looked_up(program)
+    return named is not None and not asked.says_no_more(question.plain, *named)
+
+
+def _looks_up_an_essential(program: str) -> bool:
+    """Tells whether it only reads what a page's layout tells better than its words do, such as the issuer."""
+    return [labels.concept_of(label) in ESSENTIALS for label in readings.labels_looked_up(program) or ()] == [True]
 
 
 def _in_its_place(context: RunContext, question: Question, plan: Plan) -> Case | None:
