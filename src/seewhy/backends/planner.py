@@ -32,7 +32,7 @@ def _load(source: Source) -> Planner:
 BACKEND = Backend(
     PLANNER,
     _load,
-    lambda planner: '.count("dog' in planner.plan("How many dogs are there?", "ask", 1).program,
+    lambda planner: '.count("dog' in planner.plan("Count the dogs, please.", "ask", 1).program,
     defaults={BASE: 10},
     capabilities=Capabilities(languages=frozenset(["en"])),
     exported_with=(ADAPTER,),

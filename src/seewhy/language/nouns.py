@@ -21,6 +21,9 @@ _AFTER_A_NOUN = re.compile(
     r"is|are|was|were|has|have|do|does|the|an?|and|or|that|who|which|of|to|with|without|in|inside|on|at|by|for|from|"
     r"near|next|behind|beside|above|below|under|left|right|made|\w{2,}ing"
 )
+_CLASSES_OF_ONE_NAME = (
+    "book", "bottle", "bowl", "clock", "kite", "parking meter", "snowboard", "stop sign", "toilet", "vase",
+)  # fmt: skip
 _SCOPES = {"=": "same", ">": "narrower", "<": "wider"}
 
 
@@ -130,6 +133,12 @@ def words_for(label: str, labels: Collection[str]) -> set[str]:
     """Every word that can cover a class: itself, its synonyms, and narrower and wider nouns."""
     vocabulary = _vocabulary(frozenset(labels) - {"n/a"})
     return {label} | {word for word, meaning in vocabulary.items() if label in meaning.labels and word not in ANYTHING}
+
+
+@cache
+def common_things() -> frozenset[str]:
+    """The usual detectors' classes, and the other words for them."""
+    return frozenset(word for classes, _, words in _rules() for word in (*classes, *words)).union(_CLASSES_OF_ONE_NAME)
 
 
 @cache

@@ -11,6 +11,7 @@ from seewhy.execution.validation import check_program
 from seewhy.language import wording
 from seewhy.language.identification import language_of
 from seewhy.language.parsing import as_count
+from seewhy.language.plain_forms import plain_form
 from seewhy.planning import synthetic
 from seewhy.planning.bundled import notation, readings
 from seewhy.planning.bundled.decoding import Writer
@@ -47,11 +48,16 @@ class BundledPlanner:
 
         if len(wording.words(question)) > _MOST_WORDS:
             return handed_over(f"the planner reads at most {_MOST_WORDS} words")
+        plain = plain_form(question, task) if image_count == 1 else None
+        if plain and plain.is_of_a_common_thing:
+            return Plan(as_program(plain.expression, 1))
         if language_of(question) != "en":
             return handed_over("the planner reads only English")
         meanings = self.meanings(as_count(question) or question, task, image_count)
         meanings = [meaning for meaning in meanings if not readings.contradicts(meaning.program, question)]
         others = readings.worth_trying((meaning.program, meaning.probability) for meaning in meanings)
+        if plain and _is_lost(meanings):
+            return Plan(as_program(plain.expression, 1), _SURE, readings=others)
         if not meanings:
             return handed_over("the planner could not put the question into a program")
         if meanings[0].program is None:
@@ -89,6 +95,11 @@ class BundledPlanner:
         text, _ = next(self._writer.texts(prompt, _ONE_LINE), (notation.STANDS_ALONE, 0))
         is_unchanged = text in (notation.STANDS_ALONE, notation.follow_up_text(question))
         return question if is_unchanged or not text.strip() else f"{text.strip()[0].upper()}{text.strip()[1:]}?"
+
+
+def _is_lost(meanings: list[Meaning]) -> bool:
+    """Tells whether the model neither is sure nor leans to handing over, as when it cannot spell a rare noun."""
+    return not meanings or meanings[0].probability < (_SURE if meanings[0].program else 0.5)
 
 
 def doubt_features(meanings: list[Meaning]) -> dict[str, float]:
