@@ -139,6 +139,12 @@ def test_an_answer_that_the_comprehender_invents_is_not_given(ask, models, readi
     assert ask(form(), "Whose surname is on the permit?", pointed_at="Varga").answer == "Varga"
 
 
+def test_a_word_on_the_page_does_not_make_a_claim_about_it_true(ask, models):
+    models.comprehended = {"yes": 0.01}
+    assert ask(receipt(), "Were the bananas refunded?", 'exists("banana")').answer == "no"
+    assert ask(receipt(), "Did I buy bananas?", 'exists("banana")').answer == "yes"
+
+
 def test_a_thing_that_the_page_names_in_other_words_is_there(ask, models):
     models.comprehended = {"yes": 0.99}
     result = ask(form(), "Is there a permit fee?", 'exists("permit fee")')

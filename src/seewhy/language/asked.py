@@ -14,7 +14,7 @@ _SLIGHT_WORDS = """a about again all also am an and any anyone anything are as a
     with would you your"""
 _SLIGHT = frozenset(_SLIGHT_WORDS.split())
 _PAPERS = labels.stem_set(
-    "receipt invoice document page screen screenshot form slip image picture one bought buy amount"
+    "receipt invoice document page screen screenshot form slip image picture one bought buy amount see mention here"
 )
 _OF_AN_ISSUER = labels.stem_set("name called company business issued")
 _WANTS = {
@@ -54,7 +54,7 @@ _LOOKS = re.compile(
     r"\b(?:buttons?|lines|words|columns|rows|pages)\b|^is (?:this|it|the \w+) signed$"
 )
 _RECKONING = re.compile(
-    r"\b(?:plus|minus|than|same|(?:over|under|above|below) \W?\d+|between|how much (?:more|less))\b|"
+    r"\b(?:plus|minus|than|same|(?:over|under|above|below) \W?\d+|between|how much (?:more|less)|add up to)\b|"
     r"\band\b.*\b(?:together|add up|in total|altogether|come to)\b|\btotal (?:of|for) .* and\b"
 )
 _ALL_THE_TEXT = re.compile(r"\b(?:says?|read|reads|text|written|writing|words|transcri\w+)\b")

@@ -38,6 +38,8 @@ def case_on_any_page(context: RunContext, question: Question, plan: Plan, as_pla
         )
         is_settled = question.is_binary or sureness >= _SURE or _looks_up_an_essential(plan.program)
         return (not is_settled and _asked(context, question, max(sureness, _LIKELY))) or _in_cents(planned)
+    if _only_saw_the_word(planned):
+        return _asked(context, question, _LIKELY) or _at_most(planned, _DOUBTFUL)
     if _found_nothing(planned) and (confirmed := _asked(context, question, _LIKELY)) and _said(confirmed) == "yes":
         return confirmed
     return (_may_miss_the_point(planned) and _asked(context, question, _LIKELY)) or planned
@@ -105,6 +107,17 @@ def _in_cents(case: Case) -> Case:
     answer = f"{execution.answer}0"
     shares = {answer: case.outcome.agreement}
     return replace(case, outcome=replace(case.outcome, execution=replace(execution, answer=answer), shares=shares))
+
+
+def _only_saw_the_word(planned: Case) -> bool:
+    """Tells whether a program said yes because a thing is named, though more was asked: "Must I bring a laptop?"."""
+    assert planned.outcome
+    execution = planned.outcome.execution
+    named = [
+        str(step["arguments"].get("object_name")) for step in execution.trace.steps if step["operation"] == "exists"
+    ]
+    is_by_name = execution.trace.evidence == {"text"} and len(named) == len(execution.trace.steps)
+    return execution.value is True and is_by_name and not asked.says_no_more(planned.question.plain, *named)
 
 
 def _found_nothing(planned: Case) -> bool:
