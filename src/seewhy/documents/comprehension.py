@@ -54,7 +54,7 @@ def _as_written(contents: Contents, text: str) -> Found | None:
     for entry in (one for statement in contents.statements for one in (*statement, *labels_in(statement))):
         if found := spelled.search(entry.cell.text):
             value = entry.cell.part(*spans.without_a_currency_code(entry.cell.text, found.span()))
-            return value and Found(value, entry.label, 0.0)
+            return Found(value, entry.label, 0.0) if value else None
     return None
 
 
