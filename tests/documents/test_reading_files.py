@@ -15,6 +15,7 @@ from seewhy.planning.bundled.readings import contradicts
 from seewhy.planning.formatting import as_program, hand_over_program
 from seewhy.planning.plan import Plan
 from seewhy.scene import page_hints
+from seewhy.scene.objects import objects_of
 from seewhy.scene.written_nouns import written_fit, written_objects
 
 LEASE = pdf_of(
@@ -239,3 +240,15 @@ def test_a_pdf_that_needs_a_password_says_so():
     lock = f"/ID [<00><00>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'11' * 32}> /U <{'22' * 32}> >>"
     with pytest.raises(InputError, match="needs a password"):
         decode(pdf_of(["Secret"], trailer=lock), "locked.pdf")
+
+
+@pytest.mark.parametrize(("is_illustrated", "count"), [(True, 3), (False, 1)])
+def test_a_page_that_names_what_it_pictures_counts_the_pictures(engine, models, tmp_path, is_illustrated, count):
+    sheet = invoice().write(30, 540, "Count each coin below")
+    places = [(x, 0.7, x + 0.1, 0.85) for x in (0.4, 0.6, 0.8)]
+    for left, top, _, _ in places if is_illustrated else ():
+        grain = Image.effect_noise((80, 90), 30).point(lambda level: level // 2)
+        sheet.image.paste(grain.convert("RGB"), (round(left * 800), round(top * 600)))
+    models.others = [("coin", place, 0.8) for place in places]
+    context = context_of(engine, models, sheet, tmp_path)
+    assert len(objects_of(context.perception, context.picture, "coin").members) == count

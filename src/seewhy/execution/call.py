@@ -98,6 +98,13 @@ class Call:
         self.show(result, regions, chances, kept)
         return kept
 
+    def all_but(self, sifted: Sequence[int], count: int) -> list[int]:
+        """Gives the places that the step's `sift` left out. Words that point at something are left the likeliest."""
+        rest = [place for place in range(count) if place not in sifted]
+        if rest or not (count and self.is_referring):
+            return rest
+        return self._least_bad([1 - mark["score"] for mark in self.step["boxes"]], "not")
+
     def _least_bad(self, chances: Sequence[float], event: object) -> list[int]:
         """Picks one place though none held, if the words point at something and any candidate fits them a little."""
         if max(chances, default=0) < _LEAST_REFERENT:

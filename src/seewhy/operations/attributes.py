@@ -124,7 +124,7 @@ def where(call: Call, patches: Regions, description: str) -> Regions:
 def where_not(call: Call, patches: Regions, description: str) -> Regions:
     """Those that do not fit a description."""
     fitting = _fitting(call, patches, description)
-    return patches.narrowed((place for place in range(len(patches)) if place not in fitting), f"(not {description})")
+    return patches.narrowed(call.all_but(fitting, len(patches)), f"(not {description})")
 
 
 @operation("Patches", role=MATCHER)

@@ -9,6 +9,7 @@ from seewhy.core.boxes import Region, area
 from seewhy.core.errors import NotFoundError
 from seewhy.execution.call import Call
 from seewhy.execution.operation import Regions, operation
+from seewhy.language import nouns
 from seewhy.models.roles import DETECTOR
 from seewhy.operations import queries
 from seewhy.prompts import load_prompts
@@ -107,7 +108,8 @@ def one(call: Call, patches: Regions) -> Region:
 def kind(call: Call, patch: Region) -> str:
     """What this object is, such as "cat": the detector's name for it, or else the vision-language model's."""
     if not (patch.name and (call.is_drawing(patch) or patch.name in call.perception.labels())):
-        return queries.ask_about(call, [patch], load_prompts("vlm")["kind"])
+        question = load_prompts("vlm")["kind_of" if patch.name not in ("", *nouns.ANYTHING) else "kind"]
+        return queries.ask_about(call, [patch], question.format(noun=patch.name))
     call.rests_on("drawing" if call.is_drawing(patch) else "naming")
     call.show(patch.name, [patch])
     return patch.name

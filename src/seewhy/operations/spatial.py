@@ -34,10 +34,6 @@ def _need_depth(call: Call, region: Region) -> None:
         raise OutOfReachError("a flat drawing has no depth")
 
 
-def _others(regions: Regions, kept: list[int]) -> list[int]:
-    return [place for place in range(len(regions)) if place not in kept]
-
-
 def _chance(call: Call, relation: str, a: Region, b: Region) -> float:
     if relation == "overlapping":
         return masks.chance_of_overlap(call, a, b)
@@ -66,7 +62,7 @@ def _related(
         viewpoints.show_facings(call, regions)
     if relation == "overlapping":
         masks.show_outlines(call, [regions[place] for place in kept])
-    return kept
+    return sorted(kept, key=lambda place: -round(chances[place], 1)) if must_fit else kept
 
 
 @operation("ImagePatch")
@@ -86,9 +82,8 @@ def related(call: Call, patches: Regions, relation: Relation, others: Regions | 
 @operation("Patches")
 def not_related(call: Call, patches: Regions, relation: Relation, others: Regions | Region) -> Regions:
     """Those that stand in the relation to none of the others."""
-    return patches.narrowed(
-        _others(patches, _related(call, patches, relation, others)), f"not {relation} {others.name}"
-    )
+    unrelated = call.all_but(_related(call, patches, relation, others), len(patches))
+    return patches.narrowed(unrelated, f"not {relation} {others.name}")
 
 
 def _at(call: Call, regions: list[Region], side: str, *, must_fit: bool = False) -> list[int]:
@@ -146,7 +141,7 @@ def touching_edge(call: Call, patches: Regions, edge: Edge) -> Regions:
 @operation("Patches")
 def clear_of_edge(call: Call, patches: Regions, edge: Edge) -> Regions:
     """Those that do not touch that edge."""
-    return patches.narrowed(_others(patches, _at_edge(call, patches, edge)), "clear of an edge")
+    return patches.narrowed(call.all_but(_at_edge(call, patches, edge), len(patches)), "clear of an edge")
 
 
 def _ranked(call: Call, regions: Regions, keys: list[float]) -> Regions:

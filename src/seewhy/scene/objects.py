@@ -12,6 +12,7 @@ from seewhy.scene import attributes, candidates, crowds, presence
 from seewhy.scene.candidates import LEAST_CHANCE
 from seewhy.scene.drawings import find_drawn
 from seewhy.scene.emptiness import emptiness
+from seewhy.scene.graphics import is_illustrated
 from seewhy.scene.perception import Perception
 from seewhy.scene.written_nouns import written_objects
 
@@ -140,8 +141,17 @@ def _new_set(perception: Perception, picture: Picture, name: str) -> ObjectSet:
         if description:
             regions = [replace(one, score=attributes.fits(perception, picture, one, description)) for one in regions]
         return new(noun, "drawing", _best_first(regions))
-    if (written := written_objects(perception, picture, name)) is not None:
-        return new(noun, "text", written)
+    if (written := written_objects(perception, picture, name)) is None:
+        return _shown(perception, picture, name)
+    if written and picture.page_count == 1 and is_illustrated(picture):  # A worksheet names the coins that it shows.
+        shown, named = _shown(perception, picture, name), sum(region.quantity for region in written)
+        if shown.best_chance >= presence.SURE and len(_believed(shown.boxes)) > named:
+            return shown
+    return new(noun, "text", written)
+
+
+def _shown(perception: Perception, picture: Picture, name: str) -> ObjectSet:
+    new, noun = partial(ObjectSet, perception, picture), nouns.singular(nouns.cleaned(name))
     if emptiness(perception, picture):
         return new(noun, "detector", [])
     meaning = nouns.meaning_of(name, perception.labels())

@@ -1,5 +1,6 @@
 """Answers a question: plans it, runs the program, and fills in the result from what `choose` decides."""
 
+import re
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 
@@ -26,6 +27,7 @@ from seewhy.tasks.understanding import understood
 
 _MOST_ALTERNATIVES = 5
 _CALLS_GIVING_A_WAY = ("facing", "heading", "direction_from", "hand_holding")
+_GIVES_A_SIDE = r'return "(?:left|right|top|bottom|above|below)" if \w+\.is_(?:at|related)\('
 _SURE_OF_COPIES = 0.98
 
 
@@ -162,9 +164,10 @@ def _as_planned(context: RunContext, question: Question, plan: Plan) -> Case:
 def _granting(context: RunContext, question: Question, plan: Plan) -> Case | None:
     """Takes faint boxes for what the question presupposes, if it only asks where: a small VLM is at chance on that.
 
-    Asked which way or which hand, it also takes whoever fits the words best.
+    Asked which way, which side or which hand, it also takes whatever fits the words best.
     """
     asks_a_way = not question.is_binary and any(f".{name}(" in plan.program for name in _CALLS_GIVING_A_WAY)
+    asks_a_way |= bool(re.search(_GIVES_A_SIDE, plan.program))
     outcome = context.execute(plan.program, is_referring=asks_a_way, grants_premises=True, options=_options(question))
     is_about_places = asks_a_way or ("position" in outcome.execution.trace.evidence and scoring.is_settled(outcome))
     return Case(context, question, plan, outcome) if is_about_places and not outcome.execution.error else None

@@ -17,6 +17,7 @@ from seewhy.planning.bundled import readings
 from seewhy.planning.formatting import as_program
 from seewhy.planning.plan import Plan
 from seewhy.scene import reading
+from seewhy.scene.graphics import is_illustrated
 from seewhy.scene.page_answers import is_worded
 
 _DOUBTFUL, _LIKELY, _SURE = 0.4, 0.6, 0.8
@@ -133,8 +134,11 @@ def _may_miss_the_point(planned: Case) -> bool:
     execution = planned.outcome.execution
     if execution.lines_read_out:
         return not asked.is_for_all_the_text(planned.question.plain)
-    question = planned.question
-    return question.form == "number" or (not question.is_binary and execution.trace.evidence != {"text"})
+    question, evidence = planned.question, execution.trace.evidence
+    if question.form == "number":
+        counted_several = "text" not in evidence and type(execution.value) is int and execution.value > 1
+        return not (counted_several and all(map(is_illustrated, planned.context.pictures)))
+    return not question.is_binary and evidence != {"text"}
 
 
 def _with_all_its_words(context: RunContext, question: Question, as_planned: Callable[[], Case]) -> Case:
