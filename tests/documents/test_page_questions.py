@@ -139,6 +139,36 @@ def test_an_answer_that_the_comprehender_invents_is_not_given(ask, models, readi
     assert ask(form(), "Whose surname is on the permit?", pointed_at="Varga").answer == "Varga"
 
 
+@pytest.mark.parametrize(
+    ("question", "value", "is_ruled_out"),
+    [
+        ("How many nights did I stay?", "$96.00", True),
+        ("How many nights did I stay?", "3 March 2025", True),
+        ("How many nights did I stay?", "3", False),
+        ("How many dollars is the fee?", "$96.00", False),
+        ("What day is the delivery?", "14:30", True),
+        ("What day is the delivery?", "Friday 14:30", False),
+    ],
+)
+def test_a_value_of_the_wrong_sort_cannot_be_the_answer(question, value, is_ruled_out):
+    assert asked.asked_in(question).rules_out(value) is is_ruled_out
+
+
+def test_a_fee_is_not_given_for_a_count(ask, models):
+    models.comprehended = {"$96.00": 0.99}
+    assert "96" not in (ask(form(), "How many permits is this for?", pointed_at="$96.00").answer or "")
+
+
+def test_a_wish_for_a_value_is_a_question_about_it(ask):
+    assert ask(form(), "I need the surname on the permit", pointed_at="Varga").answer == "Varga"
+
+
+def test_a_plural_heading_over_whole_numbers_counts_them(ask):
+    sheet = Sheet().write(30, 20, "Bookings", 26)
+    sheet.table(80, (30, 240, 420), "Name|Room|Guests", "Varga|12|2", "Quist|14|3", "Berg|15|4")
+    assert ask(sheet, "How many guests are there in total?", 'count("guest")').answer == "9"
+
+
 def test_a_word_on_the_page_does_not_make_a_claim_about_it_true(ask, models):
     models.comprehended = {"yes": 0.01}
     assert ask(receipt(), "Were the bananas refunded?", 'exists("banana")').answer == "no"

@@ -25,6 +25,18 @@ def test_a_question_need_not_use_the_words_of_the_label(seewhy):
     ]
 
 
+def test_boxes_that_hold_one_letter_each_are_read_as_a_word(seewhy):
+    sheet = Sheet(760, 300).write(30, 20, "Parking permit application", 28)
+    for top, label, value in ((100, "Surname", "OLIVEIRA"), (170, "Permit number", "41170563")):
+        sheet.write(30, top + 8, label, 20)
+        for place, letter in enumerate(value.ljust(12)):
+            sheet.draw.rectangle((220 + 36 * place, top, 256 + 36 * place, top + 40), outline="black")
+            sheet.draw.text((238 + 36 * place, top + 20), letter, "navy", anchor="mm", font_size=24)
+    sheet.saved("form.png")
+    questions = ["What is the surname?", "What is the permit number?"]
+    assert [seewhy.json("ask", "form.png", question)["answer"] for question in questions] == ["OLIVEIRA", "41170563"]
+
+
 def test_a_message_is_read_for_what_it_says_and_for_what_it_does_not(seewhy):
     sheet = Sheet(760, 300).write(30, 20, "Lakeside cabin", 30)
     for place, line in enumerate(("Your host is Ines Moreau.", "The network is Heron5G, password mossyoak.")):

@@ -199,7 +199,8 @@ def candidates(contents: Contents, relevance: Relevance, extract: Extract) -> li
         features, around = _of_entry(entry, relevance, pointing)
         features["answerable"] = pointing.answerable
         for span in dict.fromkeys(spans.spans_in(entry.cell.text, pointing.proposals(entry))):
-            if value := entry.cell.part(*span):
+            words = entry.cell.text[slice(*spans.to_whole_words(entry.cell.text, *span))]
+            if (value := entry.cell.part(*span)) and not relevance.asked.rules_out(words):
                 roles = [role for role, text in contents.essentials.items() if text == value.text]
                 of_roles = {f"{want}: {role}": 1.0 for role in roles for want in relevance.asked.wants}
                 of_span = _of_span(entry, span, around, relevance, pointing)

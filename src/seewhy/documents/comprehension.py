@@ -11,6 +11,7 @@ from seewhy.documents.layout import Found
 from seewhy.documents.relevance import Contents, Relevance
 from seewhy.documents.roles import NO_ANSWER
 from seewhy.language.answers import normalised
+from seewhy.language.asked import Asked
 
 CLEAR = 0.92
 """From this chance on, the model's reading corrects next to nothing."""
@@ -27,23 +28,28 @@ def text_for(contents: Contents, relevance: Relevance) -> str:
     return as_text(answers.most_relevant(contents, relevance, _CHARACTERS_READ), ": ")[0]
 
 
-def answer(contents: Contents, offers: list[Found], chances_of: Callable[[Sequence[str]], dict[str, float]]) -> Found:
+def answer(
+    contents: Contents, asked: Asked, offers: list[Found], chances_of: Callable[[Sequence[str]], dict[str, float]]
+) -> Found:
     """Chooses among the best offers, whose chances are shares of one, and the model's own answer if it is written."""
     chances = chances_of([offer.value.text for offer in offers[:_PROPOSALS]])
     known = {normalised(offer.value.text): offer for offer in offers}
     believed: dict[str, float] = {}
     for text, chance in chances.items():
-        if text != NO_ANSWER and (found := known.get(normalised(text)) or _as_written(contents, text)):
+        found = text != NO_ANSWER and (known.get(normalised(text)) or _as_written(contents, text))
+        if found and not asked.rules_out(found.value.text):
             known.setdefault(key := normalised(found.value.text), found)
             believed[key] = believed.get(key, 0) + chance
-    pooled = {
-        key: (chance + _LEAST_CHANCE) ** _WEIGHT_OF_THE_MODEL
-        * (known[key].chance + _LEAST_SHARE) ** (1 - _WEIGHT_OF_THE_MODEL)
-        for key, chance in believed.items()
-    }
+    pooled = {key: _pooled(chance, known[key].chance) for key, chance in believed.items()}
+    unusable = max(sum(chances.values()) - chances[NO_ANSWER] - sum(believed.values()), 0)
     best = max(pooled, key=pooled.__getitem__)
-    share = pooled[best] / (sum(pooled.values()) + _SOMETHING_ELSE)
+    share = pooled[best] / (sum(pooled.values()) + max(_pooled(unusable, 0), _SOMETHING_ELSE))
     return replace(known[best], chance=share * (1 - chances[NO_ANSWER]))
+
+
+def _pooled(by_the_model: float, by_layout: float) -> float:
+    weight = _WEIGHT_OF_THE_MODEL
+    return (by_the_model + _LEAST_CHANCE) ** weight * (by_layout + _LEAST_SHARE) ** (1 - weight)
 
 
 def _as_written(contents: Contents, text: str) -> Found | None:

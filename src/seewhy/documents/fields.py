@@ -96,6 +96,8 @@ def _typed(cell: Cell, kind: Kind) -> Cell | None:
         return cell.part(0, cell.text.index(" <")) if " <" in cell.text and "@" in cell.text else cell
     if kind == "id" and re.fullmatch(r"[A-Z][A-Z-]{3,11}", cell.text) and not labels.is_label(cell.text):
         return cell
+    if kind == "id" and re.fullmatch(r"[A-Z]+\d[A-Z\d]* [A-Z]{2,3}", cell.text):  # As a number plate is written.
+        return cell
     return next(iter(cell.values(kind, is_labelled=True)), None)
 
 

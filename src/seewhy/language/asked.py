@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from seewhy.language import labels, wording
+from seewhy.language import labels, values, wording
 from seewhy.language.documents import arithmetic_asked
 
 _SLIGHT_WORDS = """a about again all also am an and any anyone anything are as at be been being by can could did do does
@@ -57,6 +57,7 @@ _RECKONING = re.compile(
     r"\b(?:plus|minus|than|same|(?:over|under|above|below) \W?\d+|between|how much (?:more|less)|add up to)\b|"
     r"\band\b.*\b(?:together|add up|in total|altogether|come to)\b|\btotal (?:of|for) .* and\b"
 )
+_OF_MONEY = re.compile(r"\b(?:dollars|euros|pounds|bucks|quid|yen|yuan|francs|rupees|pesos|ringgit)\b", re.IGNORECASE)
 _ALL_THE_TEXT = re.compile(r"\b(?:says?|read|reads|text|written|writing|words|transcri\w+)\b")
 _DENIAL = re.compile(
     r"\b(?:no|not|non|never|none|cannot|without|off|disabled|inactive|fail\w*|declined|rejected|denied|unpaid|"
@@ -85,6 +86,14 @@ class Asked:
         """Gives 1 for the sort of value that is wanted, -1 for another, and 0 if the question does not tell."""
         wanted = next((sorts.split() for sign, sorts in _SORTS.items() if sign in self.wants), None)
         return 0 if wanted is None else 1 if sort in wanted else -1
+
+    def rules_out(self, value: str) -> bool:
+        """Tells a value that cannot be the answer: money or a date for a count, or a time of day for a date."""
+        has_date, has_time = (bool(values.spans_of(kind, value)) for kind in ("date", "time"))
+        if "count" in self.wants:
+            return has_date or bool(values.currency_in(value) and not _OF_MONEY.search(self.text))
+        only_a_time = has_time and not re.search(r"[^\W\dapm]|[/-]", value, re.IGNORECASE)
+        return only_a_time and self.head in ("day", "date") and "time" not in self.wants
 
 
 def asked_in(question: str) -> Asked:
@@ -122,6 +131,14 @@ def takes_reckoning(plain_question: str) -> bool:
 def states_a_figure(plain_question: str) -> bool:
     """Tells whether a question has a number to be compared exactly, which may well be written elsewhere on the page."""
     return bool(re.search(r"(?<!\w)\d+\b", plain_question))
+
+
+def is_for_a_reason(plain_question: str) -> bool:
+    return plain_question.startswith("why ")
+
+
+def is_for_a_sum(plain_question: str) -> bool:
+    return "sum" in asked_in(plain_question).wants
 
 
 def is_for_all_the_text(plain_question: str) -> bool:

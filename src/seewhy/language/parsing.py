@@ -10,7 +10,7 @@ from seewhy.language.numbers import NUMBER_WORDS
 _COURTESY = re.compile(
     r"^(?:(?:hey|hi|hello|ok|okay|so|please|quick question|question)\b[\s,:!]*"
     r"|(?:can|could|would|will) you (?:please )?(?:tell me|say|check|let me know)[\s,:]*"
-    r"|(?:tell me|check|do you know|i wonder|i want to know|i'd like to know)[\s,:]+"
+    r"|(?:tell me|check|do you know|i wonder|i (?:want|need) to know|i'd like to know)[\s,:]+"
     r"|(?:in|looking at) (?:this|the) (?:image|picture|photo)[\s,:]+)+"
 )
 _AUXILIARY = re.compile(
@@ -21,6 +21,9 @@ _REQUEST = re.compile(
     r"(?:(?:can|could|would|will) you (?:please )?)?"
     r"(?:describe|name|list|read|explain|identify|give|write|caption|summari[sz]e|"
     r"translate|find|show|about|add|subtract|transcribe)\b"
+)
+_WISH = re.compile(
+    r"(?:(?:i|we) (?:just )?(?:need|want|would like)|i'd like|(?:i'm|i am) looking for) (?:the|my|our)\b"
 )
 _QUESTION_WORD = re.compile(r"\b(?:what|what's|which|who|who's|whose|whom|where|when|why|how)\b")
 _LATE_QUESTION = re.compile(r"\b(?:what|how much|which (?:colou?r|side|one))\b|, which\b")
@@ -102,7 +105,7 @@ def _answer_form(question: str) -> AnswerForm:
         return "number"
     if re.search(r"\byes ?(?:or|/) ?no\b|\btrue or false\b|^(?:if|whether)\b", text):
         return "yes_no"
-    if _REQUEST.match(text) or _QUESTION_WORD.match(text) or _LATE_QUESTION.search(text):
+    if any(opening.match(text) for opening in (_REQUEST, _WISH, _QUESTION_WORD)) or _LATE_QUESTION.search(text):
         return "open"
     if _AUXILIARY.match(text):
         asks_existence = re.match(

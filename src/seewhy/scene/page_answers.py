@@ -1,5 +1,6 @@
 """Puts a question to the words on a page, with the models that understand them."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
@@ -19,6 +20,8 @@ from seewhy.scene.page_hints import pages_about
 from seewhy.scene.perception import Perception
 
 _PAGES_READ, _LEAST_CHARTED = 3, 0.1
+_PHRASE, _PHRASES_OF_A_PAGE = re.compile(r"[^\W\d]{2} [^\W\d]{2}"), 14
+"""A bill or a dashboard has so many beside its chart."""
 
 
 def _embedded(perception: Perception, key: tuple[str, ...], texts: Sequence[str]) -> Array:
@@ -58,7 +61,8 @@ class PageReader:
             key = (self._digest, *given, *proposals)
             return self._perception.once(COMPREHENDER, key, lambda model: model.chances_of_answers(*given, proposals))
 
-        return self._if_comprehended(lambda: comprehension.answer(self.contents, offers, chances_of)) or best
+        read = partial(comprehension.answer, self.contents, relevance.asked, offers, chances_of)
+        return self._if_comprehended(read) or best
 
     def verdict(self, question: str) -> Found | None:
         if not self.contents.entries:
@@ -94,8 +98,11 @@ def is_worded(perception: Perception, picture: Picture) -> bool:
 
     def is_a_chart() -> bool:
         layout = reading.layout_of(perception, pages_of(picture)[0], picture.box)
-        return len(charts.points_of(layout)) > len(layout.cells) * _LEAST_CHARTED
+        points = charts.points_of(layout)
+        charted = {word for point in points for cell in (point.name, point.series) if cell for word in cell.words}
+        phrases = [cell for cell in layout.cells if charted.isdisjoint(cell.words) and _PHRASE.search(cell.text)]
+        return len(points) > len(layout.cells) * _LEAST_CHARTED and len(phrases) < _PHRASES_OF_A_PAGE
 
     if not reading.reads_as_a_document(perception, picture):
         return False
-    return len(pages_of(picture)) > 1 or not perception.cache.get(("chart", picture.digest), is_a_chart)
+    return len(pages_of(picture)) > 1 or not perception.cache.get(("only a chart", picture.digest), is_a_chart)

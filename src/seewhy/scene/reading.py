@@ -15,6 +15,7 @@ from seewhy.core.request import Progress
 from seewhy.core.text import TextLine
 from seewhy.documents import marks, phrases
 from seewhy.documents.layout import Layout
+from seewhy.documents.letter_boxes import with_letter_boxes
 from seewhy.media.images import WORKING_SIDE, Picture
 from seewhy.media.pages import Page, pages_of
 from seewhy.models.roles import TEXT, TextReader
@@ -98,13 +99,17 @@ def _read(perception: Perception, page: Page, closer: bool) -> list[TextLine]:
         if length > _LONGEST_SIDE:
             raise InputError(f"text is read only in images of up to {_LONGEST_SIDE:,} pixels in length")
         return in_strips(length)
-    lines = perception.once(TEXT, (page.digest, closer), lambda reader: reader.read(page.pixels(), closer))
+    lines = perception.once(TEXT, (page.digest, closer), lambda reader: _read_once(reader, page.pixels(), closer))
     if page.whole.source and max(page.full_size) > _SHRUNK * max(size := page.working_size):
         small = sum((line["box"][3] - line["box"][1]) * size[1] < _LEAST_HEIGHT for line in lines)
         # On a large, plain sheet, print may have shrunk to nothing.
         if small > 2 + len(lines) / 4 or ((closer or not lines) and is_graphic(perception, page.whole)):
             return in_strips(_FINEST_SIDE)
     return lines
+
+
+def _read_once(reader: TextReader, image: Image, closer: bool = False) -> list[TextLine]:
+    return with_letter_boxes(reader.read, image, reader.read(image, closer))
 
 
 def _read_in_strips(perception: Perception, reader: TextReader, image: Image) -> list[TextLine]:
@@ -114,7 +119,7 @@ def _read_in_strips(perception: Perception, reader: TextReader, image: Image) ->
     for done, ((left, right, own_x), (top, bottom, own_y)) in enumerate(strips):
         perception.listener(Progress("Reading in strips", done=done, total=len(strips)))
         origin, size = np.array([left, top] * 2), np.array([right - left, bottom - top] * 2)
-        for line in reader.read(image.crop((left, top, right, bottom))):
+        for line in _read_once(reader, image.crop((left, top, right, bottom))):
             x, y = centre(origin + size * line["box"])
             if own_x[0] <= x < own_x[1] and own_y[0] <= y < own_y[1]:
                 lines.append(_moved(line, partial(_in_whole, origin, size, image.size)))

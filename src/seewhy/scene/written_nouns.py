@@ -85,7 +85,9 @@ def _named(layout: Layout, name: str) -> Iterator[tuple[Box, int]]:
         return
     is_a_heading = any(mention.fit >= _LEAST_WEIGHT and len(layout.row_of(mention.cell)) > 2 for mention in written)
     if is_a_heading and len(column := tables.column(layout, name)) > 1 and not _count_at(layout, written[0]):
-        yield from ((found.value.shown, 1) for found in column)
+        # "Hours" or "Guests" heads numbers of them, and "Room" or "Parcels" heads names.
+        are_counts = _is_plural(written[0]) and all(re.fullmatch(r"\d{1,4}", found.value.text) for found in column)
+        yield from ((found.value.shown, int(found.value.text) if are_counts else 1) for found in column)
         return
     bars: dict[Cell, Box | None] = {point.name: point.mark for point in lookup.points}
     for mention in written:
@@ -97,9 +99,13 @@ def _named(layout: Layout, name: str) -> Iterator[tuple[Box, int]]:
         )
 
 
+def _is_plural(mention: Mention) -> bool:
+    return len([*nouns.singulars(mention.words.text.lower())]) > 1
+
+
 def _count_at(layout: Layout, mention: Mention) -> int | None:
     """Gives the whole number that a plural is labelled with, as in "Guests: 2" or "3 unread messages"."""
-    is_plural = len([*nouns.singulars(mention.words.text.lower())]) > 1
+    is_plural = _is_plural(mention)
     found = max(fields.values_at(layout, mention, "number"), key=lambda one: one.chance, default=None)
     if not (is_plural and found and found.chance > 0.6 and re.fullmatch(r"\d{1,3}(?:[,.]?\d{3})*", found.value.text)):
         return None

@@ -80,7 +80,9 @@ def _in_its_place(context: RunContext, question: Question, plan: Plan) -> Case |
 
 def _answers(case: Case) -> bool:
     execution = case.outcome and case.outcome.execution
-    return bool(execution and not (execution.error or wrong_type(execution, case.question, case.context.request.task)))
+    if not execution or execution.error or wrong_type(execution, case.question, case.context.request.task):
+        return False
+    return not asked.asked_in(case.question.stem).rules_out(execution.answer)
 
 
 def _sureness(case: Case) -> float:
@@ -136,9 +138,16 @@ def _may_miss_the_point(planned: Case) -> bool:
         return not asked.is_for_all_the_text(planned.question.plain)
     question, evidence = planned.question, execution.trace.evidence
     if question.form == "number":
+        if evidence == {"text"} and asked.is_for_a_sum(question.plain) and _places_found(planned) > 1:
+            return False
         counted_several = "text" not in evidence and type(execution.value) is int and execution.value > 1
         return not (counted_several and all(map(is_illustrated, planned.context.pictures)))
     return not question.is_binary and evidence != {"text"}
+
+
+def _places_found(case: Case) -> int:
+    assert case.outcome
+    return sum(len(step["boxes"]) for step in case.outcome.execution.trace.steps)
 
 
 def _with_all_its_words(context: RunContext, question: Question, as_planned: Callable[[], Case]) -> Case:
@@ -157,7 +166,8 @@ def _with_all_its_words(context: RunContext, question: Question, as_planned: Cal
 
 
 def _may_be_asked(context: RunContext, question: Question) -> bool:
-    is_for_words = question.form != "long" and not (question.offered or asked.is_about_looks(question.plain))
+    is_short = question.form != "long" or asked.is_for_a_reason(question.plain)
+    is_for_words = is_short and not (question.offered or asked.is_about_looks(question.plain))
     if question.is_binary and asked.states_a_figure(question.plain):
         return False
     with suppress(ModelError):
@@ -173,7 +183,7 @@ def _asked(context: RunContext, question: Question, least: float = 0.0) -> Case 
     with suppress(ModelError):
         case = _run(context, question, Plan(as_program(f"scene.{call}({question.stem.strip()!r})", 1)))
         # A VLM that the user has named is likely to be the better reader of a doubtful page.
-        least = max(least, _SURE if context.settings.vlm else _LIKELY * question.is_binary)
+        least = max(least, _SURE if context.settings.vlm else _LIKELY * (question.form == "long"))
         return case if _answers(case) and _sureness(case) >= least else None
     return None
 
