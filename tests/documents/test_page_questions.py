@@ -116,6 +116,17 @@ def test_a_yes_or_no_is_read_from_ticks_and_switches(ask, question, answer):
     assert (result.answer, result.source) == (answer, "program")
 
 
+@pytest.mark.parametrize("question", ["How many line items are on this receipt?", "How many purchases are listed?"])
+def test_a_lists_length_is_counted_and_not_looked_for(ask, question):
+    result = ask(receipt(), question, pointed_at="9")
+    assert (result.answer, result.source) == ("3", "program")
+
+
+def test_only_units_are_counted_in_hundredths():
+    questions = ("How many claims?", "How many hours did he do?", "How many euros is it?")
+    assert [asked.asked_in(question).rules_out("29.75") for question in questions] == [True, False, False]
+
+
 @pytest.mark.parametrize("question", ["What colour is the logo?", "What kind of document is this?", "Is it blurry?"])
 def test_how_a_page_looks_is_left_to_the_vlm(ask, question):
     assert ask(form(), question, pointed_at="Varga").source == "vlm"

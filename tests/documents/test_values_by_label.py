@@ -111,6 +111,31 @@ def test_of_several_options_the_ticked_one_is_the_value():
     assert text_of(sheet.lookup().value("delivery")) == "Collect"
 
 
+@pytest.mark.parametrize("stroke", [(306, 40, 311, 47, 326, 26), (300, 29, 324, 53), (307, 38, 312, 46, 319, 23)])
+def test_a_pens_tick_may_overshoot_its_box(stroke):
+    sheet = Sheet().table(30, (30, 200, 336), "Delivery:|Courier|Collect")
+    for left in (174, 304):
+        sheet.draw.rectangle((left, 33, left + 16, 49), outline="black")
+    sheet.draw.line(stroke, "navy", 2)
+    assert text_of(sheet.lookup().value("delivery")) == "Collect"
+
+
+def test_a_summary_beside_a_list_is_no_part_of_it():
+    rows = ("Arrives in May|8", "Tent||210.00|Goods|268.00", "Stove||46.00|Postage|5.00", "Pegs||12.00|Total|273.00")
+    listed = Sheet().table(30, (30, 200, 380, 520, 700), *rows).lookup().entries()
+    assert [(one.label.text, one.value.text) for one in listed] == [
+        ("Tent", "210.00"),
+        ("Stove", "46.00"),
+        ("Pegs", "12.00"),
+    ]
+
+
+def test_a_part_of_someones_name_is_not_the_whole():
+    lookup = Sheet().table(30, (30, 200), "Surname|Varga", "First name|Ilona").lookup()
+    names = [text_of(lookup.value(f"tenant's {label}")) for label in ("last name", "first name", "name")]
+    assert names == ["Varga", "Ilona", "Ilona Varga"]
+
+
 VOCABULARY = "Total Date Qty Price : # . - 0 10 20 12.50 1,2 % x 3/4/25 Oak on paid by ( ) ☑ $ a@b.c"
 WORDS = st.sampled_from(VOCABULARY.split())
 SCRAWL = st.tuples(st.integers(0, 9), st.integers(0, 14), st.lists(WORDS, min_size=1, max_size=4).map(" ".join))

@@ -40,15 +40,16 @@ def controls_on(layout: Layout) -> list[Control]:
     found: list[Control] = []
     for outline in _outlines(layout) if layout.cells else ():
         x, y, width, height = cv2.boundingRect(outline)
-        shown: Box = tuple((np.array([x, y, x + width, y + height]) / layout.scale).tolist())
+        shown = _as_shown(layout, x, y, width, height)
         if any(share_inside(shown, other.shown) > 0.7 for other in found) or _is_writing(layout, shown):
             continue
         area = cv2.contourArea(outline)
         fill = area / max(math.prod(cv2.minAreaRect(outline)[1]), 1)
         is_round = area > 0.86 * math.pi * cv2.minEnclosingCircle(outline)[1] ** 2
-        if width < 1.14 * height and (fill > 0.92 or is_round):
-            around = layout.pixels[max(y - 3, 0) : y + height + 3, max(x - 3, 0) : x + width + 3]
-            found.append(Control(shown, _is_marked(around)))
+        if 0.88 * height < width < 1.14 * height and (fill > 0.92 or is_round):
+            found.append(Control(shown, _is_marked(_around(layout, x, y, width, height))))
+        elif box := _box_under_a_tick(layout, outline):
+            found.append(Control(box, True))
         elif width > 1.4 * height and fill > 0.74:
             is_on = _is_knob_on_the_right(layout.pixels[y + 1 : y + height - 1, x + 1 : x + width - 1])
             found += [] if is_on is None else [Control(shown, is_on)]
@@ -68,8 +69,41 @@ def _outlines(layout: Layout) -> Iterator[Array]:
             ::-1
         ]:
             *_, width, height = cv2.boundingRect(outline)
-            if 0.55 < height / text_height < 2.8 and 0.88 < width / height < 2.7:
+            if 0.55 < height / text_height < 2.8 and 0.6 < width / height < 2.7:
                 yield outline
+
+
+def _box_under_a_tick(layout: Layout, outline: Array) -> Box | None:
+    """Gives the marked square that is left of a shape without the pen strokes that overshoot it."""
+    x, y, width, height = cv2.boundingRect(outline)
+    shape = cv2.drawContours(np.zeros((height + 2, width + 2), np.uint8), [outline], 0, 1, -1, offset=(1 - x, 1 - y))
+    core = cv2.morphologyEx(shape, cv2.MORPH_OPEN, np.ones((round(0.55 * min(width, height)) | 1,) * 2, np.uint8))
+    left, top, across, down = cv2.boundingRect(core)
+    if not (0.88 * down < across < 1.14 * down and core.sum() > max(0.92 * across * down, 0.65 * shape.sum())):
+        return None
+    x, y = x + left - 1, y + top - 1
+    pixels = _around(layout, x, y, across, down)
+    return _as_shown(layout, x, y, across, down) if _is_a_frame(pixels) and _is_marked(pixels) else None
+
+
+def _is_a_frame(pixels: Array) -> bool:
+    """Tells a box from a bold letter: each of its sides is one straight line, and most of it is paper."""
+    contrast, inset = distances(pixels, _paper_around(pixels)), round(0.27 * len(pixels))
+    sides = [np.rot90(contrast > _CLEAR_MARK, turns)[2:7, 5:-5].any(axis=0) for turns in range(4)]
+    inked = contrast[inset:-inset, inset:-inset] > contrast.max() / 2
+    return all(side.size and side.all() for side in sides) and inked.mean() < 0.5
+
+
+def _paper_around(pixels: Array) -> Array:
+    return commonest_color(np.concatenate([pixels[0], pixels[-1]]))
+
+
+def _around(layout: Layout, x: int, y: int, width: int, height: int) -> Array:
+    return layout.pixels[max(y - 3, 0) : y + height + 3, max(x - 3, 0) : x + width + 3]
+
+
+def _as_shown(layout: Layout, x: int, y: int, width: int, height: int) -> Box:
+    return x / layout.scale, y / layout.scale, (x + width) / layout.scale, (y + height) / layout.scale
 
 
 def _is_writing(layout: Layout, shape: Box) -> bool:
@@ -86,7 +120,7 @@ def _is_writing(layout: Layout, shape: Box) -> bool:
 
 
 def _is_marked(pixels: Array) -> bool:
-    paper, margin = commonest_color(np.concatenate([pixels[0], pixels[-1]])), round(0.34 * len(pixels))
+    paper, margin = _paper_around(pixels), round(0.34 * len(pixels))
     return bool((distances(pixels[margin:-margin, margin:-margin], paper) > _CLEAR_MARK).mean() > 0.12)
 
 

@@ -170,11 +170,29 @@ def name_beside(layout: Layout, words: str) -> Found | None:
     return None
 
 
+def _rows_without_a_side_panel(layout: Layout) -> list[list[Cell]]:
+    """Leaves out a summary that stands beside the list, as in a web shop, rather than under it."""
+    prices = [cell for row in layout.rows for cell in row if _is_numeric(cell) and cell.values("amount")]
+    for label in (cell for cell in layout.cells if documents.is_summary(cell.text)):
+        edge = label.box[0] - label.height
+        panel = [cell for cell in layout.cells if abs(cell.box[0] - label.box[0]) < label.height]
+        in_panel = [price for price in prices if price.box[0] > edge]
+        beside = [price for price in prices if price.box[2] < edge]
+        is_a_panel = len(beside) > 1 and len(in_panel) > 1
+        # A table's last figures have only the rows' names, far to the left; a panel's have labels of their own.
+        labelled = (any(cell in panel and _name_in([cell]) for cell in layout.row_of(price)) for price in in_panel)
+        if is_a_panel and all(labelled):
+            top, bottom = in_panel[0].box[1], in_panel[-1].box[3]
+            if top - 3 * label.height < beside[0].box[1] < bottom:
+                return [kept for cells in layout.rows if (kept := [cell for cell in cells if cell.box[2] < edge])]
+    return layout.rows
+
+
 def items(layout: Layout) -> list[Found]:
     """Gives the longest list of names that each have a figure at the end of their row."""
     runs: list[list[Found]] = [[]]
     skipped, is_summed = 0, False
-    for cells in layout.rows:
+    for cells in _rows_without_a_side_panel(layout):
         figures = [cell for cell in cells[1:] if _is_numeric(cell)] or joined(cells).values("amount")[-1:]
         name = _name_in(cells) or (cells[0] if len(cells) > 1 and not _is_numeric(cells[0]) else None)
         is_summed = is_summed or bool(runs[-1] and figures and not _is_an_item(cells))
@@ -187,6 +205,8 @@ def items(layout: Layout) -> list[Found]:
         elif (skipped := skipped + 1) > 2 or (len(cells) > 2 and _is_heading_row(cells)):
             runs.append([])
     longest = max(runs, key=len)
+    if len(priced := [one for one in longest if one.value.values("amount")]) > len(longest) / 2:
+        longest = [one for one in longest if any(one.value.overlap(price.value) > 0 for price in priced)]
     return longest if len(longest) > 1 or is_summed else []
 
 

@@ -9,6 +9,7 @@ from seewhy.documents.layout import Found, Layout, joined
 from seewhy.language import documents, labels, values
 from seewhy.language.values import Kind
 
+_PARTS_OF_A_NAME = ("first name", "surname")
 _SELF_EVIDENT: tuple[Kind, ...] = ("date", "time", "email", "phone", "link", "amount")
 _PLAIN = ("date", "issue date", "order date", "time", "email", "phone", "website", "price", "total", "fare")
 """The labels that any value of their kind may answer."""
@@ -40,8 +41,10 @@ def candidates(layout: Layout, label: str) -> Iterator[Found]:
     if concept in ("subject", "event") and (title := essentials.title(layout)):
         yield replace(title, chance=0.7 * title.chance)
     if last == labels.stems_of("name"):
-        parts = [one for part in ("first name", "surname") for one in fields.candidates(layout, part)[:1]]
-        if len(parts) == 2 and (chance := min(one.chance for one in parts)) > 0.6:
+        parts = [one for part in _PARTS_OF_A_NAME for one in fields.candidates(layout, part)[:1]]
+        if (meant := labels.concept_of(" ".join(label.split()[-2:]))) in _PARTS_OF_A_NAME:
+            yield from (replace(one, chance=0.9 * one.chance) for one in fields.candidates(layout, meant)[:1])
+        elif len(parts) == 2 and (chance := min(one.chance for one in parts)) > 0.6:
             yield Found(joined([one.value for one in parts]), parts[0].label, 0.9 * chance)
     if last == labels.stems_of("status"):
         yield from (found for _, found in states.stamps(layout)[:1])

@@ -58,6 +58,18 @@ _RECKONING = re.compile(
     r"\band\b.*\b(?:together|add up|in total|altogether|come to)\b|\btotal (?:of|for) .* and\b"
 )
 _OF_MONEY = re.compile(r"\b(?:dollars|euros|pounds|bucks|quid|yen|yuan|francs|rupees|pesos|ringgit)\b", re.IGNORECASE)
+_UNITS = labels.stem_set(
+    "hour hr day week month year minute min second sec litre liter l ml gallon kilo kilogram kg gram g mg pound lb "
+    "ounce oz ton tonne mile kilometre kilometer km metre meter m cm mm inch foot feet yard square cubic acre hectare "
+    "kwh kilowatt watt volt amp therm unit degree gb mb tb gig gigabyte megabyte point credit share star percent time "
+    "coin bitcoin cup calorie"
+)
+"""What "How many" may ask for that comes in fractions."""
+_LENGTH_OF_A_LIST = re.compile(
+    r"how many (?:(?:different |separate )?(?:line items|entries|rows|lines)(?: are(?: there)?)?|"
+    rf"\w+(?: \w+)? (?:are|were) (?:listed|itemi[sz]ed))"
+    rf"(?: here| (?:on|in) (?:the|this|my) (?:{_PAPER}|bill|table|list))?"
+)
 _ALL_THE_TEXT = re.compile(r"\b(?:says?|read|reads|text|written|writing|words|transcri\w+)\b")
 _DENIAL = re.compile(
     r"\b(?:no|not|non|never|none|cannot|without|off|disabled|inactive|fail\w*|declined|rejected|denied|unpaid|"
@@ -91,7 +103,8 @@ class Asked:
         """Tells a value that cannot be the answer: money or a date for a count, or a time of day for a date."""
         has_date, has_time = (bool(values.spans_of(kind, value)) for kind in ("date", "time"))
         if "count" in self.wants:
-            return has_date or bool(values.currency_in(value) and not _OF_MONEY.search(self.text))
+            has_cents = re.fullmatch(r"[\d.,]*\d[.,]\d\d", value) and _UNITS.isdisjoint(labels.stem_set(self.text))
+            return has_date or bool((has_cents or values.currency_in(value)) and not _OF_MONEY.search(self.text))
         only_a_time = has_time and not re.search(r"[^\W\dapm]|[/-]", value, re.IGNORECASE)
         return only_a_time and self.head in ("day", "date") and "time" not in self.wants
 
@@ -139,6 +152,10 @@ def is_for_a_reason(plain_question: str) -> bool:
 
 def is_for_a_sum(plain_question: str) -> bool:
     return "sum" in asked_in(plain_question).wants
+
+
+def is_for_a_lists_length(plain_question: str) -> bool:
+    return bool(_LENGTH_OF_A_LIST.fullmatch(plain_question))
 
 
 def is_for_all_the_text(plain_question: str) -> bool:

@@ -1,6 +1,7 @@
 """Puts a question to the words on a page, with the models that understand them."""
 
 import re
+import statistics
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
@@ -9,6 +10,7 @@ from seewhy.core.boxes import Box
 from seewhy.core.errors import ModelError
 from seewhy.core.request import Progress
 from seewhy.documents import answers, charts, claims, comprehension, entries, essentials
+from seewhy.documents.charts.points import Point
 from seewhy.documents.layout import Found, Layout
 from seewhy.documents.relevance import Contents, Relevance, contents_of
 from seewhy.documents.roles import COMPREHENDER, EMBEDDER, EXTRACTOR
@@ -22,6 +24,7 @@ from seewhy.scene.perception import Perception
 _PAGES_READ, _LEAST_CHARTED = 3, 0.1
 _PHRASE, _PHRASES_OF_A_PAGE = re.compile(r"[^\W\d]{2} [^\W\d]{2}"), 14
 """A bill or a dashboard has so many beside its chart."""
+_FIGURE, _LARGE = re.compile(r"\W?\d[\d.,]* ?\S{0,3}"), 1.5
 
 
 def _embedded(perception: Perception, key: tuple[str, ...], texts: Sequence[str]) -> Array:
@@ -93,6 +96,14 @@ def readers(perception: Perception, picture: Picture, box: Box, question: str) -
         yield PageReader(perception, page, box)
 
 
+def _has_tiles(layout: Layout, points: list[Point]) -> bool:
+    """Tells whether large figures stand apart from the chart, as on a dashboard."""
+    least = _LARGE * statistics.median(cell.height for cell in layout.cells)
+    charted = {word for point in points for word in point.figure.words}
+    figures = [cell for cell in layout.cells if _FIGURE.fullmatch(cell.text) and charted.isdisjoint(cell.words)]
+    return sum(cell.height > least for cell in figures) > 1
+
+
 def is_worded(perception: Perception, picture: Picture) -> bool:
     """Tells a document whose words say what it holds from a photo, and from a chart, whose marks say that."""
 
@@ -101,7 +112,8 @@ def is_worded(perception: Perception, picture: Picture) -> bool:
         points = charts.points_of(layout)
         charted = {word for point in points for cell in (point.name, point.series) if cell for word in cell.words}
         phrases = [cell for cell in layout.cells if charted.isdisjoint(cell.words) and _PHRASE.search(cell.text)]
-        return len(points) > len(layout.cells) * _LEAST_CHARTED and len(phrases) < _PHRASES_OF_A_PAGE
+        is_mostly_charted = len(points) > len(layout.cells) * _LEAST_CHARTED and len(phrases) < _PHRASES_OF_A_PAGE
+        return is_mostly_charted and not _has_tiles(layout, points)
 
     if not reading.reads_as_a_document(perception, picture):
         return False

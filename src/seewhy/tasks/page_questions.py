@@ -72,6 +72,8 @@ def _in_its_place(context: RunContext, question: Question, plan: Plan) -> Case |
         for program, probability in plan.readings
         if readings.labels_looked_up(program) and not _leaves_words_out(program, question)
     ]
+    if asked.is_for_a_lists_length(question.plain):
+        whole.append((as_program("len(scene.read_labels())", 1), _LIKELY))
     others = [draft for draft in plan.readings if draft not in whole]
     # A label that is not on the page makes it likely that the answer is not either.
     least = _LIKELY if not plan.obstacle and readings.labels_looked_up(plan.program) else 0.0
