@@ -83,7 +83,11 @@ def _box_under_a_tick(layout: Layout, outline: Array) -> Box | None:
         return None
     x, y = x + left - 1, y + top - 1
     pixels = _around(layout, x, y, across, down)
-    return _as_shown(layout, x, y, across, down) if _is_a_frame(pixels) and _is_marked(pixels) else None
+    gap, paper = round(0.28 * across), _paper_around(pixels)
+    beside = [layout.pixels[y : y + down, max(start, 0) : start + gap] for start in (x - 1 - gap, x + across + 1)]
+    is_in_a_word = any((distances(side, paper) > _CLEAR_MARK).any(axis=1).mean() > 0.6 for side in beside)
+    is_ticked = not is_in_a_word and _is_a_frame(pixels) and _is_marked(pixels)
+    return _as_shown(layout, x, y, across, down) if is_ticked else None
 
 
 def _is_a_frame(pixels: Array) -> bool:

@@ -24,7 +24,7 @@ from seewhy.scene.perception import Perception
 _PAGES_READ, _LEAST_CHARTED = 3, 0.1
 _PHRASE, _PHRASES_OF_A_PAGE = re.compile(r"[^\W\d]{2} [^\W\d]{2}"), 14
 """A bill or a dashboard has so many beside its chart."""
-_FIGURE, _LARGE = re.compile(r"\W?\d[\d.,]* ?\S{0,3}"), 1.5
+_FIGURE, _LARGE = re.compile(r"(?!(?:19|20)\d\d$)\W?\d[\d.,]* ?\S{0,3}"), 1.5
 
 
 def _embedded(perception: Perception, key: tuple[str, ...], texts: Sequence[str]) -> Array:
@@ -99,7 +99,7 @@ def readers(perception: Perception, picture: Picture, box: Box, question: str) -
 def _has_tiles(layout: Layout, points: list[Point]) -> bool:
     """Tells whether large figures stand apart from the chart, as on a dashboard."""
     least = _LARGE * statistics.median(cell.height for cell in layout.cells)
-    charted = {word for point in points for word in point.figure.words}
+    charted = {word for point in points for word in (*point.name.words, *point.figure.words)}
     figures = [cell for cell in layout.cells if _FIGURE.fullmatch(cell.text) and charted.isdisjoint(cell.words)]
     return sum(cell.height > least for cell in figures) > 1
 
