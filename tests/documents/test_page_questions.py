@@ -122,6 +122,41 @@ def test_a_lists_length_is_counted_and_not_looked_for(ask, question):
     assert (result.answer, result.source) == ("3", "program")
 
 
+def expenses():
+    rows = ("Rail|Travel|Ines|48.20", "Lunch|Meals|Ines|12.00", "Taxi|Travel|Olu|9.30", "Bus|Travel|Ines|2.50")
+    return Sheet().table(60, (30, 200, 380, 560), "What|Category|Who|Amount", *rows, "||Total|72.00")
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("How much did we spend on travel?", "60.00"),
+        ("How many of the expenses came from Ines?", "3"),
+        ("How many travel expenses does Ines have?", "2"),
+    ],
+)
+def test_rows_that_share_a_value_are_counted_and_added_up(ask, question, answer):
+    result = ask(expenses(), question, pointed_at="72.00")
+    assert (result.answer, result.source) == (answer, "program")
+
+
+@pytest.mark.parametrize(
+    "question", ["how many are not travel", "how many hours of travel", "who spent most on travel"]
+)
+def test_other_questions_about_a_category_are_no_plain_tally(question):
+    assert asked.tally_asked(question) is None
+
+
+def test_a_dashboards_tiles_are_asked_though_it_has_a_chart(ask):
+    sheet = Sheet().table(20, (30, 330), "Parcels waiting|Delivered").table(45, (30, 330), "214|930", size=40)
+    for place, (name, height) in enumerate({"Mon": 80, "Tue": 140, "Wed": 200, "Thu": 110}.items()):
+        sheet.draw.rectangle((60 + 120 * place, 500 - height, 140 + 120 * place, 500), "steelblue")
+        sheet.write(100 + 120 * place, 474 - height, str(height), anchor="m")
+        sheet.write(100 + 120 * place, 508, name, anchor="m")
+    assert len(sheet.lookup().points) == 4
+    assert "read_answer" in ask(sheet, "What is our backlog of waiting parcels?", pointed_at="214").program
+
+
 def test_only_units_are_counted_in_hundredths():
     questions = ("How many claims?", "How many hours did he do?", "How many euros is it?")
     assert [asked.asked_in(question).rules_out("29.75") for question in questions] == [True, False, False]

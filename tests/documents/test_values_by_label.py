@@ -130,6 +130,10 @@ def test_a_summary_beside_a_list_is_no_part_of_it():
     ]
 
 
+def test_a_gap_after_a_thousands_comma_does_not_split_an_amount():
+    assert text_of(Sheet().table(30, (30, 200), "Deposit|$12, 500").lookup().value("deposit")) == "$12,500"
+
+
 def test_a_part_of_someones_name_is_not_the_whole():
     lookup = Sheet().table(30, (30, 200), "Surname|Varga", "First name|Ilona").lookup()
     names = [text_of(lookup.value(f"tenant's {label}")) for label in ("last name", "first name", "name")]

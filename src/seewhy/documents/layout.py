@@ -231,7 +231,7 @@ def _upright(box: Box, tilt: float) -> Box:
 
 def _cells_of(line: TextLine, boxes: list[Box], tilt: float) -> Iterator[Cell]:
     words = [Word(text, _upright(box, tilt), box) for text, box in zip(line["text"].split(), boxes, strict=True)]
-    start = 0
+    words, start = _with_whole_amounts(words), 0
     for place, (before, after) in enumerate(pairwise(words), 1):
         height = before.box[3] - before.box[1]
         is_level = abs(after.box[1] - before.box[1]) < height
@@ -241,6 +241,17 @@ def _cells_of(line: TextLine, boxes: list[Box], tilt: float) -> Iterator[Cell]:
             yield Cell(tuple(words[start:place]), line["score"])
             start = place
     yield Cell(tuple(words[start:]), line["score"])
+
+
+def _with_whole_amounts(words: list[Word]) -> list[Word]:
+    """Mends "$18, 400", as the reader sees a typewriter's wide comma."""
+    mended = words[:1]
+    for word in words[1:]:
+        if re.fullmatch(r"[$€£¥₹]\d{1,3}(?:,\d{3})*, \d{3}(?:\.\d\d|,)?", f"{mended[-1].text} {word.text}"):
+            last = mended.pop()
+            word = Word(last.text + word.text, around([last.box, word.box]), around([last.shown, word.shown]))
+        mended.append(word)
+    return mended
 
 
 def _continues(row: list[Cell], cell: Cell) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from seewhy.documents import charts, essentials, fields, states, tables, unlabelled
+from seewhy.documents import charts, essentials, fields, groups, states, tables, unlabelled
 from seewhy.documents.charts import choosing
 from seewhy.documents.charts.points import Point
 from seewhy.documents.labelling import mentions
@@ -82,11 +82,15 @@ class Lookup:
         return unlabelled.all_of(self.layout, labels.kind_of(label)) if is_a_kind and not listed else listed
 
     def entries(self, column: str | None = None) -> list[Found]:
-        """Gives the named numbers of a column, of the chart, or of the list of items."""
+        """Gives the named numbers of a column, the chart, the rows that share a value, or the list of items."""
         if column and (found := tables.column(self.layout, column)) and len(found) >= len(self.points) / 2:
             return [one for one in found if self.layout.number(one.value) is not None]
         if self.points:
             return choosing.entries(self.points, column)
+        if column and (found := groups.amounts_of(self.layout, column)):
+            return found
+        if column and len(groups.rows_having(self.layout, column)) > 1:
+            return []
         is_of_the_list = not column or labels.kind_of(column) == "amount" or mentions(self.layout, column)
         return tables.items(self.layout) if is_of_the_list else []
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
 from seewhy.language import labels, values, wording
 from seewhy.language.documents import arithmetic_asked
@@ -67,8 +68,12 @@ _UNITS = labels.stem_set(
 """What "How many" may ask for that comes in fractions."""
 _LENGTH_OF_A_LIST = re.compile(
     r"how many (?:(?:different |separate )?(?:line items|entries|rows|lines)(?: are(?: there)?)?|"
-    rf"\w+(?: \w+)? (?:are|were) (?:listed|itemi[sz]ed))"
+    rf"\w+ (?:are|were) (?:listed|itemi[sz]ed))"
     rf"(?: here| (?:on|in) (?:the|this|my) (?:{_PAPER}|bill|table|list))?"
+)
+_NO_TALLY = re.compile(
+    r"\b(?:and|or|than|each|per|average|most|least|more|fewer|less|other|except|apart|besides|excluding|before|after|"
+    r"since|first|last|different|who|which|when)\b"
 )
 _ALL_THE_TEXT = re.compile(r"\b(?:says?|read|reads|text|written|writing|words|transcri\w+)\b")
 _DENIAL = re.compile(
@@ -156,6 +161,16 @@ def is_for_a_sum(plain_question: str) -> bool:
 
 def is_for_a_lists_length(plain_question: str) -> bool:
     return bool(_LENGTH_OF_A_LIST.fullmatch(plain_question))
+
+
+def tally_asked(plain_question: str) -> Literal["count", "sum"] | None:
+    """Tells whether a question may be for the number of some rows, or for the sum of their amounts."""
+    if denies(plain_question) or states_a_figure(plain_question) or _NO_TALLY.search(plain_question):
+        return None
+    asked = asked_in(plain_question)
+    if "count" in asked.wants:
+        return "count" if _UNITS.isdisjoint(labels.stem_set(asked.head)) else None
+    return "sum" if "money" in asked.wants and ("sum" in asked.wants or {"spend", "spent"} & {*asked.words}) else None
 
 
 def is_for_all_the_text(plain_question: str) -> bool:

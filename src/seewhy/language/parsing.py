@@ -27,6 +27,7 @@ _WISH = re.compile(
 )
 _QUESTION_WORD = re.compile(r"\b(?:what|what's|which|who|who's|whose|whom|where|when|why|how)\b")
 _LATE_QUESTION = re.compile(r"\b(?:what|how much|which (?:colou?r|side|one))\b|, which\b")
+_SUPPOSING = re.compile(r"if\b.*(?:, |\bthen )(?:wh\w+|how)\b[^,]*$")
 _COUNTING = re.compile(
     r"\bhow many\b|^(?:(?:can|could|would|will) you )?(?:please )?count\b|"
     r"^what(?: is|'s) the (?:total|combined|difference (?:between|in) the) numbers? of "
@@ -103,7 +104,7 @@ def _answer_form(question: str) -> AnswerForm:
     text = _COURTESY.sub("", whole)
     if _COUNTING.search(text) or as_count(whole):
         return "number"
-    if re.search(r"\byes ?(?:or|/) ?no\b|\btrue or false\b|^(?:if|whether)\b", text):
+    if re.search(r"\byes ?(?:or|/) ?no\b|\btrue or false\b|^(?:if|whether)\b", text) and not _SUPPOSING.match(whole):
         return "yes_no"
     if any(opening.match(text) for opening in (_REQUEST, _WISH, _QUESTION_WORD)) or _LATE_QUESTION.search(text):
         return "open"

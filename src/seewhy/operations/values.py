@@ -12,6 +12,7 @@ from typing import NamedTuple
 from seewhy.core.boxes import Region
 from seewhy.core.errors import ModelError, NotFoundError
 from seewhy.core.request import Progress
+from seewhy.documents import groups
 from seewhy.documents.layout import Found, Layout
 from seewhy.documents.lookup import Lookup
 from seewhy.execution.call import Call
@@ -215,8 +216,17 @@ def read_values(call: Call, patch: Region, label: str) -> list[str]:
 
 @operation("ImagePatch", role=TEXT, style="found")
 def read_numbers(call: Call, patch: Region, column: str | None = None) -> list[float]:
-    """The numbers of a list of items or of a chart, or of one column or series, in order and without their total."""
+    """The numbers of a list or chart, or of one column, series or category of rows, in order and without the total."""
     return [one.number or 0.0 for one in _entries(call, patch, column)]
+
+
+@operation("ImagePatch", role=TEXT, style="found")
+def read_rows(call: Call, patch: Region, value: str, second_value: str | None = None) -> list[str]:
+    """The text of each of a table's rows in which a cell is this value, and another is any second value."""
+    wanted = list(filter(None, (value, second_value)))
+    found = _all(call, patch, lambda lookup: groups.rows_having(lookup.layout, *wanted), " and ".join(wanted))
+    show(call, "; ".join(one.text for one in found[:40]), [one.regions[0] for one in found])
+    return [one.text for one in found]
 
 
 @operation("ImagePatch", role=TEXT, style="found")

@@ -10,6 +10,7 @@ from seewhy.core.errors import ModelError
 from seewhy.core.question import Question
 from seewhy.decision.candidates import Case
 from seewhy.decision.checks import wrong_type
+from seewhy.documents import groups
 from seewhy.language import asked, labels
 from seewhy.language.answers import normalised
 from seewhy.language.documents import ESSENTIALS
@@ -29,6 +30,8 @@ def case_on_any_page(context: RunContext, question: Question, plan: Plan, as_pla
         return as_planned()
     if context.kept_correction(question.text, "ask", len(context.pictures)):
         return as_planned()
+    if tallied := _tallied(context, question):
+        return tallied
     if not plan.obstacle and _leaves_words_out(plan.program, question):
         return _with_all_its_words(context, question, as_planned)
     if not _answers(planned := as_planned()):
@@ -41,6 +44,8 @@ def case_on_any_page(context: RunContext, question: Question, plan: Plan, as_pla
         return (not is_settled and _asked(context, question, max(sureness, _LIKELY))) or _in_cents(planned)
     if _only_saw_the_word(planned):
         return _asked(context, question, _LIKELY) or _at_most(planned, _DOUBTFUL)
+    if question.is_binary and _judged_a_word(planned):
+        return _asked(context, question, _LIKELY) or planned
     if _found_nothing(planned) and (confirmed := _asked(context, question, _LIKELY)) and _said(confirmed) == "yes":
         return confirmed
     return (_may_miss_the_point(planned) and _asked(context, question, _LIKELY)) or planned
@@ -53,6 +58,16 @@ def _is_about_documents(context: RunContext, question: Question, plan: Plan) -> 
     with suppress(ModelError):
         return all(tells(context.perception, picture) for picture in context.pictures)
     return False
+
+
+def _tallied(context: RunContext, question: Question) -> Case | None:
+    """Counts or adds up a table's rows, if the question names a value that several of them share."""
+    tally = not question.is_binary and asked.tally_asked(question.plain)
+    if not tally or len(context.pictures) > 1 or not is_worded(context.perception, context.picture):
+        return None
+    layout = next(reading.layouts(context.perception, context.picture, context.picture.box))
+    expression = groups.tally_for(layout, asked.asked_in(question.stem), tally)
+    return _drafted(context, question, [(as_program(expression, 1), _LIKELY)]) if expression else None
 
 
 def _leaves_words_out(program: str, question: Question) -> bool:
@@ -103,13 +118,14 @@ def _at_most(case: Case, sureness: float) -> Case:
 
 def _in_cents(case: Case) -> Case:
     """Writes 57.5 as 57.50, if it was worked out from amounts that are all written with two decimals."""
-    assert case.outcome
+    assert case.outcome and case.plan
     execution = case.outcome.execution
     read = [str(step.get("result")) for step in execution.trace.steps]
     are_amounts = all(re.search(r"\d[.,]\d\d(?![\d%])", one) for one in read)
-    if not (are_amounts and re.fullmatch(r"-?\d+\.\d", execution.answer)):
+    is_a_sum = "return round(sum(" in case.plan.program
+    if not (are_amounts and re.fullmatch(r"-?\d+(?:\.\d)?" if is_a_sum else r"-?\d+\.\d", execution.answer)):
         return case
-    answer = f"{execution.answer}0"
+    answer = f"{float(execution.answer):.2f}"
     shares = {answer: case.outcome.agreement}
     return replace(case, outcome=replace(case.outcome, execution=replace(execution, answer=answer), shares=shares))
 
@@ -123,6 +139,13 @@ def _only_saw_the_word(planned: Case) -> bool:
     ]
     is_by_name = execution.trace.evidence == {"text"} and len(named) == len(execution.trace.steps)
     return execution.value is True and is_by_name and not asked.says_no_more(planned.question.plain, *named)
+
+
+def _judged_a_word(planned: Case) -> bool:
+    """Tells whether a program found a noun as a word, and tested a description of it by the words around."""
+    assert planned.outcome
+    trace = planned.outcome.execution.trace
+    return trace.evidence == {"text"} and any(step["operation"] == "matches" for step in trace.steps)
 
 
 def _found_nothing(planned: Case) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from seewhy.language.documents import arithmetic_asked
 
 _LEAST_PROBABILITY = 0.04
-_READS = re.compile(r"scene\.(?:read_(?:values?|numbers?|labels)|value_is|days_between|ranked_labels|label_of)\(")
+_READS = re.compile(r"scene\.(?:read_(?:values?|numbers?|labels|rows)|value_is|days_between|ranked_labels|label_of)\(")
 _LOOKS = re.compile(r"\.(?:find|the|count|exists|bearer|simple_query)\(")
 _LOOKUP = re.compile(r'.*\n.*\n +return scene\.read_(?:value|number)\("([^"]*)"(?:, "([^"]*)")?\)\s*')
 _CONTRARY = {
