@@ -46,7 +46,7 @@ def controls_on(layout: Layout) -> list[Control]:
         area = cv2.contourArea(outline)
         fill = area / max(math.prod(cv2.minAreaRect(outline)[1]), 1)
         is_round = area > 0.86 * math.pi * cv2.minEnclosingCircle(outline)[1] ** 2
-        if 0.88 * height < width < 1.14 * height and (fill > 0.92 or is_round):
+        if _is_square(width, height) and (fill > 0.92 or is_round):
             found.append(Control(shown, _is_marked(_around(layout, x, y, width, height))))
         elif box := _box_under_a_tick(layout, outline):
             found.append(Control(box, True))
@@ -73,13 +73,17 @@ def _outlines(layout: Layout) -> Iterator[Array]:
                 yield outline
 
 
+def _is_square(width: int, height: int) -> bool:
+    return 0.88 * height < width < 1.14 * height
+
+
 def _box_under_a_tick(layout: Layout, outline: Array) -> Box | None:
     """Gives the marked square that is left of a shape without the pen strokes that overshoot it."""
     x, y, width, height = cv2.boundingRect(outline)
     shape = cv2.drawContours(np.zeros((height + 2, width + 2), np.uint8), [outline], 0, 1, -1, offset=(1 - x, 1 - y))
     core = cv2.morphologyEx(shape, cv2.MORPH_OPEN, np.ones((round(0.55 * min(width, height)) | 1,) * 2, np.uint8))
     left, top, across, down = cv2.boundingRect(core)
-    if not (0.88 * down < across < 1.14 * down and core.sum() > max(0.92 * across * down, 0.65 * shape.sum())):
+    if not (_is_square(across, down) and core.sum() > max(0.92 * across * down, 0.65 * shape.sum())):
         return None
     x, y = x + left - 1, y + top - 1
     pixels = _around(layout, x, y, across, down)

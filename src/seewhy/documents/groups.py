@@ -6,15 +6,14 @@ from typing import Literal
 
 from seewhy.documents import tables
 from seewhy.documents.layout import Cell, Found, Layout, joined
-from seewhy.language import documents, labels
+from seewhy.language import labels
 from seewhy.language.asked import Asked
 
 _LEAST_CELLS, _MOST_WORDS, _SURE = 3, 3, 0.85
 
 
 def _table_cells(layout: Layout) -> list[Cell]:
-    rows = (row for row in layout.rows if len(row) >= _LEAST_CELLS)
-    return [cell for row in rows if not any(documents.is_summary(one.text) for one in row[:2]) for cell in row]
+    return [cell for row in layout.rows if len(row) >= _LEAST_CELLS and tables.is_an_item(row) for cell in row]
 
 
 def repeated_values(layout: Layout) -> list[str]:
@@ -29,9 +28,9 @@ def repeated_values(layout: Layout) -> list[str]:
 def tally_for(layout: Layout, asked: Asked, tally: Literal["count", "sum"]) -> str | None:
     """Writes the expression that counts or adds up the rows with the repeated values that a question names."""
     said = labels.stem_set(" ".join(asked.words))
-    # A person or a firm is often called by the first word alone.
     named = [value for value in repeated_values(layout) if said.intersection(labels.stems_of(value)[:1])]
-    named = [value for value in named if said >= labels.stem_set(value)] or named[: len(named) == 1]
+    if len(named) > 1:  # A first word alone, as a person or a firm is often called, must leave no doubt.
+        named = [value for value in named if said >= labels.stem_set(value)]
     if tally == "sum":
         return f"round(sum(scene.read_numbers({named[0]!r})), 2)" if len(named) == 1 else None
     is_an_article = any(labels.stem_set(asked.head) & labels.stem_set(value) for value in named)
@@ -53,15 +52,12 @@ def rows_having(layout: Layout, *values: str) -> list[Found]:
     ]
 
 
-def amounts_of(layout: Layout, value: str) -> list[Found]:
-    """Gives the amounts of the rows that have a value, if there are several and each has one."""
-    rows = {layout.row_number(one.label): one.label for one in rows_having(layout, value) if one.label}
-    if len(rows) < 2:
-        return []
+def amounts_of(layout: Layout, rows: list[Found]) -> list[Found]:
+    """Gives the amounts of the rows from `rows_having`, if each has one."""
     headed = [one.value for one in tables.column(layout, "amount") if layout.number(one.value) is not None]
     amounts = []
-    for number, label in rows.items():
-        written = [amount for cell in layout.rows[number] for amount in cell.values("amount")]
+    for label in (row.label for row in rows if row.label):
+        written = [amount for cell in layout.row_of(label) for amount in cell.values("amount")]
         # Of several with no heading, the last may be a running balance.
         own = [cell for cell in headed if abs(cell.y - label.y) < label.height / 2] or written
         if len(own) != 1:

@@ -87,10 +87,8 @@ class Lookup:
             return [one for one in found if self.layout.number(one.value) is not None]
         if self.points:
             return choosing.entries(self.points, column)
-        if column and (found := groups.amounts_of(self.layout, column)):
-            return found
-        if column and len(groups.rows_having(self.layout, column)) > 1:
-            return []
+        if column and len(rows := groups.rows_having(self.layout, column)) > 1:
+            return groups.amounts_of(self.layout, rows)
         is_of_the_list = not column or labels.kind_of(column) == "amount" or mentions(self.layout, column)
         return tables.items(self.layout) if is_of_the_list else []
 

@@ -131,7 +131,7 @@ def _name_in(row: list[Cell]) -> Cell | None:
     return None
 
 
-def _is_an_item(row: list[Cell]) -> bool:
+def is_an_item(row: list[Cell]) -> bool:
     return not any(documents.is_summary(cell.text) for cell in row[:2])
 
 
@@ -141,9 +141,9 @@ def column(layout: Layout, heading: str) -> list[Found]:
         found: list[Found] = []
         for row in _body(layout, mention.cell):
             are_fields = sum(bool(re.match(r"\D+: \S", cell.text)) for cell in row) > 1
-            if found and (are_fields or not _is_an_item(row)):
+            if found and (are_fields or not is_an_item(row)):
                 break
-            if len(row) > 1 and _is_an_item(row) and (value := _in_column(layout, mention, row)):
+            if len(row) > 1 and is_an_item(row) and (value := _in_column(layout, mention, row)):
                 if found and _is_heading_row(row) and re.match(r"[-$€£]?\d", found[0].value.text):
                     break
                 name = _name_in([cell for cell in row if cell is not value]) or row[0]
@@ -172,7 +172,7 @@ def name_beside(layout: Layout, words: str) -> Found | None:
 
 def _rows_without_a_side_panel(layout: Layout) -> list[list[Cell]]:
     """Leaves out a summary that stands beside the list, as in a web shop, rather than under it."""
-    prices = [cell for row in layout.rows for cell in row if _is_numeric(cell) and cell.values("amount")]
+    prices = [cell for cell in layout.cells if _is_numeric(cell) and cell.values("amount")]
     for label in (cell for cell in layout.cells if documents.is_summary(cell.text)):
         edge = label.box[0] - label.height
         panel = [cell for cell in layout.cells if abs(cell.box[0] - label.box[0]) < label.height]
@@ -195,7 +195,7 @@ def items(layout: Layout) -> list[Found]:
     for cells in _rows_without_a_side_panel(layout):
         figures = [cell for cell in cells[1:] if _is_numeric(cell)] or joined(cells).values("amount")[-1:]
         name = _name_in(cells) or (cells[0] if len(cells) > 1 and not _is_numeric(cells[0]) else None)
-        is_summed = is_summed or bool(runs[-1] and figures and not _is_an_item(cells))
+        is_summed = is_summed or bool(runs[-1] and figures and not is_an_item(cells))
         is_field = (
             name and (labels.concept_of(name.text) or ":" in cells[0].text) and labels.kind_of(name.text) != "amount"
         )
