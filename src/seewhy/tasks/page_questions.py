@@ -63,7 +63,7 @@ def _is_about_documents(context: RunContext, question: Question, plan: Plan) -> 
 def _tallied(context: RunContext, question: Question) -> Case | None:
     """Counts or adds up a table's rows, if the question names a value that several of them share."""
     tally = not question.is_binary and asked.tally_asked(question.plain)
-    if not tally or len(context.pictures) > 1 or not is_worded(context.perception, context.picture):
+    if not (tally and _is_one_worded_document(context)):
         return None
     layout = next(reading.layouts(context.perception, context.picture, context.picture.box))
     expression = groups.tally_for(layout, asked.asked_in(question.stem), tally)
@@ -195,9 +195,12 @@ def _may_be_asked(context: RunContext, question: Question) -> bool:
     is_for_words = is_short and not (question.offered or asked.is_about_looks(question.plain))
     if question.is_binary and asked.states_a_figure(question.plain):
         return False
+    return is_for_words and not asked.takes_reckoning(question.plain) and _is_one_worded_document(context)
+
+
+def _is_one_worded_document(context: RunContext) -> bool:
     with suppress(ModelError):
-        is_plain = is_for_words and len(context.pictures) == 1 and not asked.takes_reckoning(question.plain)
-        return is_plain and is_worded(context.perception, context.picture)
+        return len(context.pictures) == 1 and is_worded(context.perception, context.picture)
     return False
 
 
